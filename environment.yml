@@ -1,0 +1,38 @@
+name: millrace
+channels:
+  - conda-forge
+dependencies:
+  # Toolchain
+  - clangxx 22.*
+  - clang-tools 22.*
+  - libclang13 22.*  # Without this, clang-tools brings a second LLVM.
+  - lld 22.*
+  - llvmdev 22.*
+  - llvm-tools 22.*
+  - sysroot_linux-64 2.28.*
+  - cmake 4.*
+  - ninja
+  - ccache
+  - patchelf
+  # LLVM's own dependencies
+  - libxml2-devel
+  - zlib
+  - zstd
+  - zstd-static
+  # The parser's generator and its runtime must match.
+  - antlr 4.13.1.*
+  - antlr-cpp-runtime 4.13.1.*
+  # Runtime
+  - tbb-devel 2023.*
+  - cli11
+  - fast_float
+  - fmt
+  - libutf8proc
+  - simdutf
+  - xxhash
+  # Tests and linters
+  - gtest 1.17.*
+  - gmock 1.17.*
+  - python 3.12.*
+  - ruff
+  - mypy

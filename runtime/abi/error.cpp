@@ -1,0 +1,57 @@
+#include "runtime/abi/error.h"
+
+#include <simdutf.h>
+
+#include <format>
+
+#include "runtime/abi/task.h"
+
+namespace millrace::rt {
+namespace {
+
+void appendEscaped(std::string& out, unsigned char byte) {
+  switch (byte) {
+    case '\n': out += "\\n"; break;
+    case '\r': out += "\\r"; break;
+    case '\t': out += "\\t"; break;
+    default: out += std::format("\\x{:02x}", byte);
+  }
+}
+
+void appendValid(std::string& out, std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool isC1Control = byte == 0xC2 && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+    if (isC1Control) {
+      appendEscaped(out, static_cast<unsigned char>(text[++i]));
+    } else if (byte < 0x20 || byte == 0x7F) {
+      appendEscaped(out, byte);
+    } else {
+      out += text[i];
+    }
+  }
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const std::size_t valid = simdutf::validate_utf8_with_errors(text.data(), text.size()).count;
+    appendValid(out, text.substr(0, valid));
+    if (valid == text.size()) break;
+    appendEscaped(out, static_cast<unsigned char>(text[valid]));
+    text.remove_prefix(valid + 1);
+  }
+  return out;
+}
+
+std::string showValue(std::string_view text) {
+  constexpr std::size_t kShownBytes = 120;
+  if (text.size() <= kShownBytes) return '"' + printable(text) + '"';
+  return '"' + printable(text.substr(0, simdutf::trim_partial_utf8(text.data(), kShownBytes))) + "…\"";
+}
+
+void raise(Site site, const std::string& message) { throw JobError(message, site); }
+
+}  // namespace millrace::rt

@@ -1,0 +1,36 @@
+#pragma once
+
+// What a compiled script is to whoever runs it.
+
+#include <cstdint>
+
+#include "runtime/abi/linkage.h"
+
+namespace millrace::rt {
+
+struct Task;
+
+enum class ParamKind : std::int64_t { String, Int, Float, Bool };
+
+struct Param {
+  const char* name;
+  const char* help;
+  /// The default as the script spells it; null if the parameter is required.
+  const char* defaultText;
+  ParamKind kind;
+};
+
+struct Program {
+  const char* scriptName;
+  const Param* params;
+  std::int64_t paramCount;
+  void (*main)(Task&);
+};
+
+/// The one symbol that a compiled script exports: a constant Program.
+inline constexpr const char* kProgramSymbol = "millrace_program";
+
+/// Runs a script with a command line, of which `argv[0]` is the name to show in help. Returns the exit status.
+MR_EXPORT int millrace_run(const Program& program, int argc, const char* const* argv);
+
+}  // namespace millrace::rt

@@ -1,0 +1,163 @@
+#include "runtime/exec/stage_runner.h"
+
+#include <pthread.h>
+#include <tbb/concurrent_queue.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <atomic>
+#include <exception>
+#include <utility>
+
+namespace millrace::rt {
+namespace {
+
+/// A morsel on its way through the pipeline.
+struct Token {
+  std::unique_ptr<Morsel> morsel;
+  std::int64_t number = 0;
+  std::exception_ptr error;
+  MorselOutput output;
+};
+
+class StageRun {
+ public:
+  StageRun(Source& source, Workers& workers, const StageWork& work)
+      : source_(source), workers_(workers), work_(work) {}
+
+  void run() {
+    using tbb::filter_mode;
+    // Spare tokens let threads go on past a slow morsel whose turn to deliver holds up the rest.
+    tbb::parallel_pipeline(
+        workers_.size() == 1 ? 1 : 3 * workers_.size(),
+        tbb::make_filter<void, Token*>(filter_mode::serial_in_order,
+                                       [&](tbb::flow_control& flow) { return claim(flow); }) &
+            step(filter_mode::parallel, [](Token& token) { token.morsel->load(); }) &
+            step(filter_mode::serial_in_order, [&](Token& token) { confirm(token); }) &
+            step(filter_mode::parallel, [&](Token& token) { process(token); }) &
+            tbb::make_filter<Token*, void>(filter_mode::serial_in_order, [&](Token* token) { deliver(*token); }));
+    if (firstError_) std::rethrow_exception(firstError_);
+  }
+
+ private:
+  /// Errors ride on their token, so that the one that is reported does not depend on timing.
+  template <typename Body>
+  void attempt(Token& token, const Body& body) {
+    if (token.error || stopped_) return;
+    try {
+      body(token);
+    } catch (...) {
+      token.error = std::current_exception();
+      failing_ = true;
+    }
+  }
+
+  template <typename Body>
+  tbb::filter<Token*, Token*> step(tbb::filter_mode mode, Body body) {
+    return tbb::make_filter<Token*, Token*>(mode, [this, body](Token* token) {
+      attempt(*token, body);
+      return token;
+    });
+  }
+
+  Token* claim(tbb::flow_control& flow) {
+    Token* token = nullptr;
+    if (!idle_.try_pop(token)) token = tokens_.emplace_back(std::make_unique<Token>(source_.newMorsel())).get();
+    token->number = claimed_++;
+    bool more = false;
+    if (!failing_) attempt(*token, [&](Token& next) { more = next.morsel->claim(); });
+    if (!more && !token->error) flow.stop();
+    return token;
+  }
+
+  void confirm(Token& token) {
+    // A morsel can be confirmed only against the one before it.
+    if (token.number != confirmed_) throw Cancelled();
+    token.morsel->confirm();
+    ++confirmed_;
+  }
+
+  void process(Token& token) {
+    // A source may work in parallel itself. Isolation keeps this thread from starting another morsel meanwhile.
+    const void* view = tbb::this_task_arena::isolate([&] { return token.morsel->view(); });
+    Task& task = *workers_[static_cast<std::size_t>(tbb::this_task_arena::current_thread_index())];
+    guardStack(task);
+    task.morselPosition = token.number << 32;
+    task.row = 0;
+    try {
+      work_.run(task, view);
+    } catch (JobError& error) {
+      error.setContext(work_.describe ? work_.describe(task, view) : token.morsel->describe(task.row));
+      token.output = {.pieces = task.output.take(), .printed = std::exchange(task.printed, {})};
+      throw;
+    }
+    token.output = {.pieces = task.output.take(), .printed = std::exchange(task.printed, {})};
+    token.morsel->checkRest();
+  }
+
+  void deliver(Token& token) {
+    if (!stopped_) {
+      try {
+        // The rows before a morsel's error count too: they may be all that the stage needed.
+        if (!work_.deliver(std::move(token.output))) {
+          stop(nullptr);
+        } else if (token.error) {
+          stop(token.error);
+        }
+      } catch (...) {
+        stop(std::current_exception());
+      }
+    }
+    token.output = {};
+    token.error = nullptr;
+    idle_.push(&token);
+  }
+
+  void stop(std::exception_ptr error) {
+    firstError_ = std::move(error);
+    stopped_ = true;
+    for (const auto& worker : workers_) worker->cancelled = true;
+  }
+
+  Source& source_;
+  Workers& workers_;
+  const StageWork& work_;
+  std::vector<std::unique_ptr<Token>> tokens_;
+  tbb::concurrent_queue<Token*> idle_;
+  std::int64_t claimed_ = 0;
+  std::int64_t confirmed_ = 0;
+  /// Some morsel has failed, so no more are worth claiming; those before it still run.
+  std::atomic<bool> failing_ = false;
+  /// The outcome is known, so nothing more runs.
+  std::atomic<bool> stopped_ = false;
+  std::exception_ptr firstError_;
+};
+
+const char* lowestSafeStackAddress() {
+  // Room for the frames of one generated function and the runtime's own, which are not checked.
+  constexpr std::size_t kReserve = std::size_t{512} << 10;
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw JobError("cannot find the thread's stack");
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return static_cast<const char*>(lowest) + kReserve;
+}
+
+}  // namespace
+
+Workers makeWorkers() {
+  Workers workers(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+  for (auto& worker : workers) worker = std::make_unique<Task>();
+  return workers;
+}
+
+void guardStack(Task& task) {
+  thread_local const char* const limit = lowestSafeStackAddress();
+  task.stackLimit = limit;
+}
+
+void runStage(Source& source, Workers& workers, const StageWork& work) { StageRun(source, workers, work).run(); }
+
+}  // namespace millrace::rt

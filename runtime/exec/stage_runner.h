@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/abi/source.h"
+#include "runtime/abi/task.h"
+
+namespace millrace::rt {
+
+/// One Task for each thread of the current TBB arena.
+using Workers = std::vector<std::unique_ptr<Task>>;
+[[nodiscard]] Workers makeWorkers();
+
+/// Points a task's stack guard at the calling thread's stack.
+void guardStack(Task& task);
+
+/// What one morsel gave.
+struct MorselOutput {
+  std::vector<Piece> pieces;
+  std::string printed;
+};
+
+/// Thrown by generated code that finds its task cancelled.
+struct Cancelled : std::exception {};
+
+struct StageWork {
+  /// In parallel: takes a view's rows through the stage, into the task's output or fold table.
+  std::function<void(Task&, const void* view)> run;
+  /// One at a time, in input order. False stops the stage early, and later rows' errors then don't count.
+  std::function<bool(MorselOutput&&)> deliver;
+  /// If set, words where an error happened in place of the morsel: a group is known by its key.
+  std::function<std::string(Task&, const void* view)> describe;
+};
+
+/// Runs every morsel of `source`. Of several errors, throws the first in input order.
+void runStage(Source& source, Workers& workers, const StageWork& work);
+
+}  // namespace millrace::rt

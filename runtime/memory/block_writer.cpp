@@ -1,0 +1,25 @@
+#include "runtime/memory/block_writer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace millrace::rt {
+
+std::vector<Piece> BlockWriter::take() {
+  closePiece();
+  return std::exchange(pieces_, {});
+}
+
+void BlockWriter::grow(std::size_t size) {
+  closePiece();
+  block_ = std::make_shared<Block>(std::max(size, Block::kStandardSize));
+  cursor_ = pieceBegin_ = block_->data();
+  limit_ = cursor_ + block_->size();
+}
+
+void BlockWriter::closePiece() {
+  if (cursor_ != pieceBegin_) pieces_.push_back({.block = block_, .bytes = {pieceBegin_, cursor_}});
+  pieceBegin_ = cursor_;
+}
+
+}  // namespace millrace::rt

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "runtime/memory/block.h"
+
+namespace millrace::rt {
+
+/// A run of whole rows, as text or as records, that keeps its block alive.
+struct Piece {
+  std::shared_ptr<Block> block;
+  std::string_view bytes;
+};
+
+/// Where a task's rows go. A row is written in one reservation, so it never spans blocks.
+class BlockWriter {
+ public:
+  /// Room for `size` bytes, which may be overrun by kPadding.
+  char* reserve(std::size_t size) {
+    if (static_cast<std::size_t>(limit_ - cursor_) < size) [[unlikely]]
+      grow(size);
+    return cursor_;
+  }
+  /// Keeps what was written up to `end`.
+  void commit(char* end) { cursor_ = end; }
+  /// All that was committed since the last call.
+  std::vector<Piece> take();
+
+ private:
+  void grow(std::size_t size);
+  void closePiece();
+
+  char* cursor_ = nullptr;
+  char* limit_ = nullptr;
+  char* pieceBegin_ = nullptr;
+  std::shared_ptr<Block> block_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace millrace::rt

@@ -1,0 +1,26 @@
+#include "runtime/memory/heap.h"
+
+#include <utility>
+
+namespace millrace::rt {
+
+void* Heap::allocateFresh(std::size_t bytes) {
+  if (bytes > kLargestPooled) {
+    Block block(bytes);
+    void* memory = block.data();
+    large_.emplace(memory, std::move(block));
+    return memory;
+  }
+  const std::size_t size = usableSize(bytes);
+  if (static_cast<std::size_t>(limit_ - cursor_) < size) {
+    // Most tasks keep a handful of values alive, and never need a second slab.
+    const Block& slab = slabs_.emplace_back(slabs_.empty() ? 4 * kLargestPooled : Block::kStandardSize);
+    cursor_ = slab.data();
+    limit_ = cursor_ + slab.size();
+  }
+  return std::exchange(cursor_, cursor_ + size);
+}
+
+void Heap::freeLarge(void* memory) { large_.erase(memory); }
+
+}  // namespace millrace::rt

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "runtime/abi/source.h"
+#include "runtime/memory/block_writer.h"
+
+namespace millrace::rt {
+
+/// How many leading bytes of an encoded key belong to the group; the rest only order its rows.
+using GroupKeySize = std::int64_t (*)(const char* key);
+
+/// Sorts records by key, keeping the order of `records` among equal keys, and cuts them into ranges of whole groups.
+/// Its morsels give a SortedView, in ascending order.
+[[nodiscard]] std::unique_ptr<Source> shuffleByRange(std::vector<Piece> records, GroupKeySize groupKeySize);
+
+}  // namespace millrace::rt

@@ -1,0 +1,36 @@
+#include "runtime/values/dict.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <new>
+
+namespace millrace::rt {
+
+Dict rt_empty_dict{
+    .object = {.references = Object::kFrozen, .bytes = 0}, .size = 0, .end = 0, .capacity = 0, .hashes = nullptr};
+
+Dict* rt_dict_reallocate(Task& task, Dict* dict, const ItemType& entry) {
+  const auto wanted = static_cast<std::uint64_t>(std::max(dict->size + dict->size / 2 + 1, Dict::kSmallCapacity));
+  if (wanted > (std::uint64_t{1} << 31)) throw std::bad_alloc();
+  Dict* copy = Dict::allocate(task, entry, static_cast<std::int64_t>(std::bit_ceil(wanted)));
+  if (copy->isIndexed()) std::fill_n(copy->slots(), copy->slotMask() + 1, 0);
+  const bool moving = dict->object.drop();
+  for (std::int64_t i = 0; i < dict->end; ++i) {
+    if (!rt_dict_is_live(dict, i)) continue;
+    char* place = copy->entries() + rt_dict_add(task, copy, entry, dict->hashes[i]) * entry.size;
+    std::memcpy(place, dict->entries() + i * entry.size, static_cast<std::size_t>(entry.size));
+    if (!moving && entry.retain != nullptr) entry.retain(task, place);
+  }
+  if (moving) task.heap.free(dict, static_cast<std::size_t>(dict->object.bytes));
+  return copy;
+}
+
+void rt_dict_remove(Task& task, Dict*& dict, const ItemType& entry, std::int64_t number) {
+  dict->hashes[number] = 0;
+  --dict->size;
+  // Keeps a walk over the dict in proportion to what it still holds.
+  if (dict->isIndexed() && dict->size < dict->end / 4) dict = rt_dict_reallocate(task, dict, entry);
+}
+
+}  // namespace millrace::rt
