@@ -13,6 +13,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
 
 include(cmake/Components.cmake)
+include(cmake/Bitcode.cmake)
+include(cmake/Llvm.cmake)
 
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)

@@ -1,9 +1,11 @@
+# No fused multiply-add: results must not depend on the processor.
+set(MILLRACE_TARGET_FLAGS -march=x86-64-v2 -ffp-contract=off)
+
 # What every piece of the project's own code is compiled with.
 add_library(millrace_options INTERFACE)
 target_include_directories(millrace_options INTERFACE ${PROJECT_SOURCE_DIR})
-# No fused multiply-add: results must not depend on the processor.
 target_compile_options(millrace_options INTERFACE
-  -march=x86-64-v2 -ffp-contract=off -Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field-initializers)
+  ${MILLRACE_TARGET_FLAGS} -Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field-initializers)
 
 # A folder of sources as one library: millrace_component(NAME FOLDER [DEPENDENCY...]).
 function(millrace_component name folder)

@@ -1,0 +1,25 @@
+# Fills in embedded.cpp.in, with an array for the bitcode and one for each file of the standard library.
+function(embed_array result name path)
+  string(APPEND ${result} "alignas(8) constexpr unsigned char ${name}[] = {\n#embed \"${path}\" suffix(,)\n0};\n")
+  return(PROPAGATE ${result})
+endfunction()
+
+set(arrays "")
+set(files "")
+embed_array(arrays kBitcode ${MILLRACE_BITCODE})
+file(GLOB library CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/stdlib/*.mr)
+foreach(file IN LISTS library)
+  string(MAKE_C_IDENTIFIER ${file} name)
+  embed_array(arrays ${name} ${PROJECT_SOURCE_DIR}/${file})
+  string(APPEND files "    File{\"${file}\", textOf(${name})},\n")
+endforeach()
+list(LENGTH library count)
+configure_file(embedded.cpp.in embedded.cpp @ONLY)
+
+add_library(mrc_embedded STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+target_link_libraries(mrc_embedded PUBLIC millrace_options)
+target_compile_options(mrc_embedded PRIVATE -Wno-c23-extensions)
+# A compiler cache may not notice that an embedded file has changed.
+set_target_properties(mrc_embedded PROPERTIES CXX_COMPILER_LAUNCHER "")
+add_dependencies(mrc_embedded runtime_bitcode)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES OBJECT_DEPENDS ${MILLRACE_BITCODE})
