@@ -1,0 +1,137 @@
+#include "runtime/values/text_builder.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <new>
+#include <string>
+
+#include "runtime/values/text.h"
+#include "runtime/values/write_number.h"
+
+namespace millrace::rt {
+namespace {
+
+constexpr auto kMaxSize = static_cast<std::size_t>(Str::kMaxSize);
+constexpr std::size_t kNumberBytes = 32;
+
+[[noreturn]] void raiseTooLong() {
+  throw JobError("a string cannot be longer than " + std::to_string(kMaxSize) + " bytes");
+}
+
+bool hasRoom(Str text, std::size_t extra) {
+  if (!text.isOwned() || !text.owner()->isUnique()) return false;
+  const std::size_t capacity = static_cast<std::size_t>(text.owner()->bytes) - text.ownerOffset;
+  return extra <= std::min(capacity, kMaxSize) - text.size;
+}
+
+/// A copy of `text` with room for `extra` more bytes, and for doubling.
+Str grown(Task& task, Str text, std::size_t extra) {
+  if (extra > kMaxSize - text.size) raiseTooLong();
+  Str copy = allocateText(task, std::min(std::max(text.size + extra, 2 * std::size_t{text.size}), kMaxSize));
+  std::memcpy(writableData(copy), text.data, text.size);
+  copy.size = text.size;
+  return copy;
+}
+
+void appendJsonEscape(Task& task, Str& text, char byte) {
+  constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kNames = "\"\\bfnrt";
+  constexpr std::string_view kHex = "0123456789abcdef";
+  if (const std::size_t named = kNamed.find(byte); named != std::string_view::npos) {
+    appendText(task, text, std::string{'\\', kNames[named]});
+  } else {
+    const auto code = static_cast<unsigned char>(byte);
+    appendText(task, text, std::string{'\\', 'u', '0', '0', kHex[code / 16U], kHex[code % 16U]});
+  }
+}
+
+}  // namespace
+
+Str emptyText() {
+  static constexpr std::array<char, kPadding> kPaddingOnly{};
+  return {.data = kPaddingOnly.data(), .size = 0, .ownerOffset = 0};
+}
+
+Str allocateText(Task& task, std::size_t size) {
+  if (size > kMaxSize) raiseTooLong();
+  const std::size_t bytes = Heap::usableSize(sizeof(Object) + ((size + 15) & ~std::size_t{15}));
+  auto* owner = new (task.heap.allocate(bytes)) Object{.references = 1, .bytes = static_cast<std::int64_t>(bytes)};
+  return {.data = reinterpret_cast<const char*>(owner + 1),
+          .size = static_cast<std::uint32_t>(size),
+          .ownerOffset = sizeof(Object)};
+}
+
+Str copyText(Task& task, std::string_view bytes) {
+  const Str text = allocateText(task, bytes.size());
+  std::ranges::copy(bytes, writableData(text));
+  return text;
+}
+
+char* reserveText(Task& task, Str& text, std::size_t extra) {
+  if (!hasRoom(text, extra)) {
+    const Str old = text;
+    text = grown(task, old, extra);
+    rt_str_release(task, old);
+  }
+  return writableData(text) + text.size;
+}
+
+void appendText(Task& task, Str& text, std::string_view more) {
+  if (more.empty()) return;
+  const Str old = text;
+  const bool moves = !hasRoom(old, more.size());
+  if (moves) text = grown(task, old, more.size());
+  std::memcpy(writableData(text) + text.size, more.data(), more.size());
+  text.size += static_cast<std::uint32_t>(more.size());
+  // Last, because `more` may lie in the old bytes.
+  if (moves) rt_str_release(task, old);
+}
+
+void appendRepeated(Task& task, Str& text, std::string_view piece, std::int64_t count) {
+  if (count <= 0 || piece.empty()) return;
+  std::size_t total = 0;
+  if (__builtin_mul_overflow(piece.size(), count, &total)) raiseTooLong();
+  char* out = reserveText(task, text, total);
+  std::ranges::copy(piece, out);
+  for (std::size_t done = piece.size(); done < total; done *= 2) {
+    std::memcpy(out + done, out, std::min(done, total - done));
+  }
+  endTextAt(text, out + total);
+}
+
+Str rt_str_copy(Task& task, Str text) {
+  if (text.size > 16) return copyText(task, text.view());
+  Str copy = allocateText(task, 16);
+  std::memcpy(writableData(copy), text.data, 16);
+  copy.size = text.size;
+  return copy;
+}
+
+void rt_text_append(Task& task, Str& text, Str more) { appendText(task, text, more.view()); }
+
+void rt_text_append_int(Task& task, Str& text, std::int64_t value) {
+  endTextAt(text, rt_write_int(reserveText(task, text, kNumberBytes), value));
+}
+
+void rt_text_append_float(Task& task, Str& text, double value) {
+  endTextAt(text, rt_write_float(reserveText(task, text, kNumberBytes), value));
+}
+
+void rt_text_append_json(Task& task, Str& text, Str more) {
+  rt_str_retain(more);  // It may be `text` itself.
+  appendText(task, text, "\"");
+  for (std::string_view rest = more.view(); !rest.empty();) {
+    const auto plain = static_cast<std::size_t>(
+        std::ranges::find_if(rest, [](unsigned char byte) { return byte < 0x20 || byte == '"' || byte == '\\'; }) -
+        rest.begin());
+    appendText(task, text, rest.substr(0, plain));
+    if (plain == rest.size()) break;
+    appendJsonEscape(task, text, rest[plain]);
+    rest.remove_prefix(plain + 1);
+  }
+  appendText(task, text, "\"");
+  rt_str_release(task, more);
+}
+
+}  // namespace millrace::rt
