@@ -7,6 +7,9 @@
 
 namespace millrace {
 
+/// Some editors start a UTF-8 file with these bytes. They are no part of its first line.
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 /// A place as people count it: lines and code points, from 1.
 struct Position {
   std::uint32_t line = 1;
@@ -25,9 +28,13 @@ class SourceFile {
   [[nodiscard]] std::string_view line(std::uint32_t number) const;
 
  private:
+  [[nodiscard]] std::uint32_t codePointsBefore(std::uint32_t offset) const;
+
   std::string name_;
   std::string text_;
   std::vector<std::uint32_t> lineStarts_;
+  /// Running counts at even distances, so that finding a column does not walk a very long line.
+  std::vector<std::uint32_t> codePointCounts_;
 };
 
 /// Bytes `[begin, end)` of a file.
