@@ -1,0 +1,14 @@
+#pragma once
+
+// Errors that the standard library raises.
+
+#include "runtime/abi/values.h"
+
+namespace millrace::rt {
+
+/// Stops the job with a script's own message.
+MR_EXPORT void rt_fail(Task& task, Site site, Str message) __attribute__((noreturn, cold));
+/// Stops the job because `item` is not in a container of this `kind`.
+MR_EXPORT void rt_fail_missing(Task& task, Site site, Str item, Str kind) __attribute__((noreturn, cold));
+
+}  // namespace millrace::rt

@@ -1,0 +1,15 @@
+#pragma once
+
+// `f"{value:spec}"`, as Python writes it. A spec that is malformed or does not suit the value is an error.
+
+#include <cstdint>
+
+#include "runtime/abi/values.h"
+
+namespace millrace::rt {
+
+MR_EXPORT Str rt_format_int(Task& task, Site site, std::int64_t value, Str specText);
+MR_EXPORT Str rt_format_float(Task& task, Site site, double value, Str specText);
+MR_EXPORT Str rt_format_str(Task& task, Site site, Str value, Str specText);
+
+}  // namespace millrace::rt
