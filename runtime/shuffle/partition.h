@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/memory/block_writer.h"
+#include "runtime/shuffle/range_shuffle.h"
+#include "runtime/shuffle/survey.h"
+
+namespace millrace::rt {
+
+class RangeFinder;
+
+/// Records dealt into ascending ranges of keys. Within a range they are still in input order.
+///
+/// Each stretch of the input becomes one block, in which a range's records are one slice. No thread writes where
+/// another does, no range needs a buffer of its own, and a stretch's old block is free for the next as soon as it is
+/// dealt.
+class Partition {
+ public:
+  struct Range {
+    std::size_t bytes = 0;
+    std::size_t count = 0;
+    /// False if the range before may hold part of its first group.
+    bool startsGroup = true;
+    /// If so, it is sorted already.
+    bool holdsOneKey = false;
+  };
+
+  /// Works in parallel. A null `groupKeySize` makes each key a group.
+  Partition(std::vector<Piece> records, GroupKeySize groupKeySize);
+
+  [[nodiscard]] std::span<const Range> ranges() const { return ranges_; }
+  /// A range's bytes, in pieces that the partition must outlive.
+  [[nodiscard]] std::vector<Piece> piecesOf(std::size_t range) const;
+  /// Writes where each of a range's records is, and brings them into the cache.
+  void listRecords(std::size_t range, const char** records) const;
+
+ private:
+  struct Slice {
+    /// It starts a gap after the end of the slice before.
+    std::size_t end = 0;
+    std::size_t count = 0;
+  };
+
+  struct Stretch {
+    Piece piece;
+    /// One for each range.
+    std::vector<Slice> slices;
+
+    [[nodiscard]] std::string_view bytesOf(std::size_t range) const;
+  };
+
+  void scatterAll(std::span<CountedPiece> pieces, const RangeFinder& finder);
+  /// Lets go of the pieces.
+  [[nodiscard]] Stretch scatter(std::span<CountedPiece> pieces, const RangeFinder& finder) const;
+
+  std::vector<Range> ranges_;
+  std::vector<Stretch> stretches_;
+};
+
+}  // namespace millrace::rt
