@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "runtime/abi/program.h"
+
+namespace millrace::rt {
+
+using ParamValue = std::variant<std::string, std::int64_t, double, bool>;
+
+struct JobOptions {
+  std::optional<int> threads;
+  bool quiet = false;
+  /// Empty unless given.
+  std::string tempDir;
+  /// One for each of the program's parameters: a value of its kind, or none where the default applies.
+  std::vector<std::optional<ParamValue>> params;
+};
+
+/// Reads a job's command line, of which `argv[0]` is the name to show in help.
+/// The error is the status to exit with: 0 after help on standard output, or 2 after a message on standard error.
+[[nodiscard]] std::expected<JobOptions, int> parseCommandLine(const Program& program, int argc,
+                                                              const char* const* argv);
+
+}  // namespace millrace::rt
