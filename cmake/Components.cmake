@@ -6,6 +6,7 @@ add_library(millrace_options INTERFACE)
 target_include_directories(millrace_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(millrace_options INTERFACE
   ${MILLRACE_TARGET_FLAGS} -Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field-initializers)
+target_link_options(millrace_options INTERFACE -pthread)
 
 # A folder of sources as one library: millrace_component(NAME FOLDER [DEPENDENCY...]).
 function(millrace_component name folder)

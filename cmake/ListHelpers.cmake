@@ -23,8 +23,9 @@ endforeach()
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [[
 @includes@
 
-using namespace millrace::rt;
+using namespace millrace::rt;  // NOLINT(google-build-using-namespace)
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): being visible is what keeps the helpers.
 extern const void* const millrace_helpers[] = {
 @names@
 };

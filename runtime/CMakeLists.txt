@@ -1,3 +1,4 @@
+find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(simdutf REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
@@ -9,13 +10,15 @@ millrace_component(rt_values values rt_abi FastFloat::fast_float fmt::fmt-header
 millrace_component(rt_storage storage rt_abi)
 millrace_component(rt_formats formats rt_storage rt_values)
 millrace_component(rt_shuffle shuffle rt_values TBB::tbb)
-millrace_component(rt_exec exec rt_formats rt_shuffle)
+millrace_component(rt_exec exec rt_formats rt_shuffle CLI11::CLI11)
 
 # The library that jobs run against. It exports every symbol, since inlined helpers may refer to any of them.
-# A program that links it must not link a component as well, or there would be two of each.
+# A program that links a component as well must link this first, or it would have two of each.
 get_directory_property(components BUILDSYSTEM_TARGETS)
 list(FILTER components INCLUDE REGEX "^rt_")
 list(TRANSFORM components REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(millrace_runtime SHARED ${objects})
 target_link_libraries(millrace_runtime PUBLIC millrace_options PRIVATE ${components})
 target_link_options(millrace_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined LINKER:--as-needed)
+
+add_subdirectory(launcher)

@@ -7,10 +7,14 @@
 #include <string>
 
 #include "compiler/codegen/unit.h"
+#include "runtime/abi/program.h"
 
 namespace millrace::backend {
 
-/// Compiles for this processor and runs the script. `arguments` starts with the name to show in help.
+/// Compiles for this processor. The code stays loaded until the process ends.
+[[nodiscard]] const rt::Program& loadProgram(codegen::Unit unit);
+
+/// Loads the script on a large stack, and runs it on this thread. `arguments` starts with the name to show in help.
 /// Returns the exit status.
 int runJit(codegen::Unit unit, std::span<const std::string> arguments);
 

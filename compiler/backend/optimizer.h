@@ -1,0 +1,16 @@
+#pragma once
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace millrace::backend {
+
+/// Inlines the runtime's helpers and optimises for `machine`.
+///
+/// A function marked both `cold` and `optsize` only has its variables put in registers, and one marked `optnone` not
+/// even that. Both then take the quick path to machine code. Throws std::logic_error if the module is malformed.
+void optimize(llvm::Module& module, llvm::TargetMachine& machine);
+
+}  // namespace millrace::backend

@@ -1,0 +1,145 @@
+#include "compiler/cli/request.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <fstream>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include "compiler/diagnostics/diagnostics.h"
+#include "runtime/abi/error.h"
+
+namespace millrace::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+/// Keeps a data file or a device, named by mistake, from filling memory.
+constexpr std::size_t kMaxScriptMegabytes = 64;
+
+constexpr std::array<std::pair<std::string_view, Command>, 4> kCommands = {
+    {{"run", Command::Run}, {"build", Command::Build}, {"check", Command::Check}, {"explain", Command::Explain}}};
+
+[[noreturn]] void refuse(const std::string& fact, const std::string& help = "`mrc --help` shows how to use it") {
+  throw UsageError(fact + "\nhelp: " + help);
+}
+
+bool asksForHelp(std::string_view word) { return word == "--help" || word == "-h"; }
+
+Command commandNamed(const std::string& word) {
+  Words names;
+  for (const auto& [name, command] : kCommands) {
+    if (name == word) return command;
+    names.emplace_back(name);
+  }
+  const std::string fact = "unknown command " + rt::showValue(word);
+  if (word.ends_with(".mr")) refuse(fact, "to run the script: mrc run " + rt::printable(word));
+  if (const auto nearest = closestName(word, names)) refuse(fact, "did you mean `mrc " + *nearest + "`?");
+  refuse(fact);
+}
+
+/// Removes `option` and the word after it, which it returns.
+std::optional<std::string> takeValue(Words& words, const std::string& option) {
+  const auto found = std::ranges::find(words, option);
+  if (found == words.end()) return std::nullopt;
+  if (found + 1 == words.end() || found[1].empty()) refuse(option + " needs a value");
+  std::string value = std::move(found[1]);
+  words.erase(found, found + 2);
+  return value;
+}
+
+std::string readText(const std::string& path) {
+  const std::string cannotRead = "cannot read " + rt::printable(path) + ": ";
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 16384> chunk{};
+  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
+    text.append(chunk.data(), file.gcount());
+    if (text.size() > kMaxScriptMegabytes << 20) {
+      throw UsageError(cannotRead + "a script is at most " + std::to_string(kMaxScriptMegabytes) + " MB");
+    }
+  }
+  if (!file.eof()) throw UsageError(cannotRead + std::generic_category().message(errno));
+  return text;
+}
+
+Script readScript(const std::string& path) {
+  std::string text = readText(path);
+  // A pipe has no folder of its own.
+  fs::path folder = fs::is_regular_file(path) ? fs::canonical(path).parent_path() : fs::current_path();
+  return {.name = path, .text = std::move(text), .folder = std::move(folder)};
+}
+
+fs::path outputFor(const std::optional<std::string>& named, const std::optional<fs::path>& script) {
+  if (!script) {
+    if (!named) refuse("a script given with -e has no name for its executable", "add `-o NAME`");
+    return *named;
+  }
+  fs::path output = named ? fs::path(*named) : script->stem();
+  if (std::error_code ignored; fs::equivalent(output, *script, ignored)) {
+    refuse("the executable would overwrite the script " + rt::printable(script->string()), "name another with `-o`");
+  }
+  return output;
+}
+
+/// `words` are what follows the command `name`.
+Request readCommand(const std::string& name, Words words) {
+  Request request = {.command = commandNamed(name)};
+  const bool isRun = request.command == Command::Run;
+  const bool isBuild = request.command == Command::Build;
+  // After the script of `mrc run`, every word is the job's, `--help` too.
+  if (isRun ? !words.empty() && asksForHelp(words.front()) : std::ranges::any_of(words, asksForHelp)) return {};
+  if (request.command == Command::Explain && std::erase(words, "--llvm") > 0) request.command = Command::ExplainLlvm;
+  const std::optional<std::string> output = isBuild ? takeValue(words, "-o") : std::nullopt;
+
+  const std::string usage = "mrc " + name + " job.mr" + (isRun || isBuild ? " [--NAME VALUE]..." : "");
+  if (words.empty() || words == Words{"-e"}) refuse("no script was given", usage);
+  std::optional<fs::path> path;
+  if (words.front() == "-e") {
+    request.script = {.name = "<script>", .text = words[1], .folder = fs::current_path()};
+    words.erase(words.begin());
+  } else if (words.front().starts_with('-')) {
+    refuse("expected a script, found " + rt::showValue(words.front()), "the script comes first: " + usage);
+  } else {
+    path = words.front();
+    request.script = readScript(words.front());
+  }
+
+  if (!isRun && !isBuild && words.size() > 1) refuse("unexpected argument " + rt::showValue(words[1]), usage);
+  if (isBuild) request.output = outputFor(output, path);
+  words.front() = "mrc run " + (path ? path->string() : "-e SCRIPT");
+  request.jobArguments = std::move(words);
+  return request;
+}
+
+}  // namespace
+
+Request readRequest(std::span<const std::string> words) {
+  if (words.empty()) refuse("no command was given");
+  if (asksForHelp(words.front()) || words.front() == "help") return {};
+  if (words.front() == "--version") return {.command = Command::Version};
+  return readCommand(words.front(), Words(words.begin() + 1, words.end()));
+}
+
+std::string_view helpText() {
+  return R"(Millrace compiles MapReduce scripts to native code.
+
+Usage:
+  mrc run job.mr [--NAME VALUE]...   Compile a script and run it
+  mrc build job.mr [-o job]          Compile it to one executable that needs only glibc
+  mrc check job.mr                   Report its errors, and run nothing
+  mrc explain [--llvm] job.mr        Show its plan, or its optimised LLVM IR
+  mrc --help, mrc --version
+
+In place of job.mr, -e 'SCRIPT' gives the script itself.
+`mrc run job.mr --help` lists a script's parameters, and the options of every job.
+
+Exit status: 0 for success, 1 for a failed job, 2 for a wrong script or command line.
+)";
+}
+
+}  // namespace millrace::cli

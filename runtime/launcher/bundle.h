@@ -1,0 +1,34 @@
+#pragma once
+
+// The layout of a built executable: the launcher, the files that it carries, an Entry for each, and a Trailer.
+
+#include <array>
+#include <cstdint>
+
+namespace millrace::bundle {
+
+enum class Role : std::uint8_t {
+  /// Loaded always. It comes after the libraries that it needs.
+  Library,
+  /// The script for x86-64-v2, or for x86-64-v3. One of them is loaded.
+  BaselineJob,
+  Avx2Job,
+};
+
+struct Entry {
+  std::uint64_t offset;
+  std::uint64_t size;
+  Role role;
+  /// Its name in the cache, which starts with a hash of its content. Zeros fill the rest.
+  std::array<char, 111> name;
+};
+static_assert(sizeof(Entry) == 128, "padding would put stray bytes in the file");
+
+struct Trailer {
+  static constexpr std::array<char, 8> kMagic = {'M', 'i', 'l', 'l', 'r', 'a', 'c', 'e'};
+
+  std::uint64_t entryCount;
+  std::array<char, 8> magic = kMagic;
+};
+
+}  // namespace millrace::bundle

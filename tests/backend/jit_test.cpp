@@ -1,0 +1,84 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <array>
+#include <stdexcept>
+#include <string>
+
+#include "compiler/backend/backend.h"
+#include "compiler/backend/large_stack.h"
+#include "tests/backend/ir.h"
+
+namespace millrace::backend {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+/// Sums the numbers below 100 in a variable, in a function with `attributes`.
+std::string irOfSum(const std::string& attributes) {
+  return optimizedIr(unitOf("define internal void @script(ptr %task) " + attributes + R"( {
+    entry:
+      %sum = alloca i64
+      store i64 0, ptr %sum
+      br label %loop
+    loop:
+      %i = phi i64 [0, %entry], [%next, %loop]
+      %old = load i64, ptr %sum
+      %new = add i64 %old, %i
+      store i64 %new, ptr %sum
+      %next = add i64 %i, 1
+      %more = icmp slt i64 %next, 100
+      br i1 %more, label %loop, label %done
+    done:
+      %size = call i64 @rt_list_size(ptr %task)
+      %total = add i64 %new, %size
+      store i64 %total, ptr %task
+      ret void
+    })",
+                            {"rt_list_size"}));
+}
+
+TEST(Optimizer, InlinesHelpersAndSolvesLoops) {
+  const std::string ir = irOfSum("");
+  EXPECT_THAT(ir, HasSubstr("4950"));
+  EXPECT_THAT(ir, Not(HasSubstr("@rt_list_size")));
+}
+
+TEST(Optimizer, OnlyTidiesColdFunctions) {
+  const std::string ir = irOfSum("cold optsize");
+  EXPECT_THAT(ir, Not(HasSubstr("4950")));
+  EXPECT_THAT(ir, Not(HasSubstr("alloca")));
+}
+
+TEST(Optimizer, RefusesMalformedCode) {
+  const char* usedBeforeDefined = "define void @script(ptr %task) { %a = add i64 %b, 1 \n %b = add i64 1, 1 ret void }";
+  EXPECT_THROW(std::ignore = optimizedIr(unitOf(usedBeforeDefined)), std::logic_error);
+}
+
+TEST(Jit, ErrorsUnwindThroughGeneratedCode) {
+  testing::internal::CaptureStdout();
+  testing::internal::CaptureStderr();
+  const int status = runJit(failingUnit(), std::array<std::string, 1>{"job"});
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("job.mr:1"));
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "hello\n");
+  EXPECT_EQ(status, 1);
+}
+
+TEST(Jit, RunsOneScriptAfterAnother) {
+  const char* empty = "define internal void @script(ptr %task) { ret void }";
+  EXPECT_EQ(runJit(unitOf(empty), std::array<std::string, 1>{"job"}), 0);
+  EXPECT_EQ(runJit(unitOf(empty), std::array<std::string, 3>{"job", "--threads", "0"}), 2);
+}
+
+TEST(LargeStack, HoldsMoreThanAnOrdinaryThread) {
+  const auto work = [] {
+    std::array<volatile char, 32 << 20> frame;
+    frame.front() = 1;
+    throw std::range_error("reached");
+  };
+  EXPECT_THROW(runOnLargeStack(work), std::range_error);
+}
+
+}  // namespace
+}  // namespace millrace::backend
