@@ -1,0 +1,113 @@
+#include "runtime/storage/input_files.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "runtime/abi/error.h"
+#include "runtime/storage/path_pattern.h"
+
+namespace millrace::rt {
+namespace {
+
+using Opener = std::function<std::shared_ptr<Input>()>;
+
+/// `size` bytes of a regular file, from `start`.
+class FileInput final : public Input {
+ public:
+  FileInput(FileDescriptor file, std::string name, std::uint64_t start, std::uint64_t size)
+      : file_(std::move(file)), name_(std::move(name)), start_(start), size_(size) {}
+
+  [[nodiscard]] std::optional<std::uint64_t> size() const override { return size_; }
+
+  std::size_t read(std::uint64_t offset, std::span<char> into) override {
+    if (offset >= size_) return 0;
+    const std::size_t wanted = std::min(into.size(), size_ - offset);
+    const std::int64_t count = file_.readAt(start_ + offset, into.first(wanted));
+    if (count < 0) failTo("read", name_);
+    if (std::cmp_less(count, wanted)) failTo("read", name_, "the file shrank while the job was running");
+    return wanted;
+  }
+
+ private:
+  FileDescriptor file_;
+  std::string name_;
+  std::uint64_t start_;
+  std::uint64_t size_;
+};
+
+/// Files in /proc claim to be empty, and those in /sys to fill one page, whatever they hold.
+bool hasTrueSize(const struct stat& status) {
+  return S_ISREG(status.st_mode) && status.st_size != 0 && (status.st_blocks != 0 || status.st_size != getpagesize());
+}
+
+/// Some network file systems renumber a file that nobody has touched.
+bool isSameFile(const struct stat& listed, const struct stat& opened) {
+  return listed.st_ino == opened.st_ino ||
+         (listed.st_size == opened.st_size && listed.st_mtim.tv_sec == opened.st_mtim.tv_sec &&
+          listed.st_mtim.tv_nsec == opened.st_mtim.tv_nsec);
+}
+
+Opener stagedOpener(const std::string& path, std::shared_ptr<const StagedFile> staged) {
+  return [path, staged = std::move(staged)] {
+    FileDescriptor file = staged->openForReading();
+    if (!file.isOpen()) failTo("read", path);
+    return std::make_shared<FileInput>(std::move(file), path, 0, staged->size());
+  };
+}
+
+Opener fileOpener(const std::string& path, const struct stat& listed) {
+  const off_t start = path == "-" ? std::clamp<off_t>(lseek(STDIN_FILENO, 0, SEEK_CUR), 0, listed.st_size) : 0;
+  return [path, listed, start] {
+    FileDescriptor file = openInput(path);
+    struct stat opened{};
+    if (fstat(file.number(), &opened) != 0 || !isSameFile(listed, opened))
+      failTo("read", inputName(path), "the file was replaced while the job was running");
+    return std::make_shared<FileInput>(std::move(file), inputName(path), start, listed.st_size - start);
+  };
+}
+
+Opener pipeOpener(std::shared_ptr<Pipe> pipe, InputOptions options) {
+  if (options.readRepeatedly) pipe->keepBytes();
+  return [pipe = std::move(pipe)] {
+    pipe->startPass();
+    return pipe;
+  };
+}
+
+Opener openerFor(const std::string& path, InputOptions options, const Staging& staging, Pipes& pipes) {
+  const bool isStandardInput = path == "-";
+  if (auto staged = isStandardInput ? nullptr : staging.find(path)) return stagedOpener(path, std::move(staged));
+  struct stat status{};
+  const int result = isStandardInput ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
+  if (const int error = errno; result != 0) failTo("read", inputName(path), error);
+  if (hasTrueSize(status)) return fileOpener(path, status);
+  if (isStandardInput || !S_ISREG(status.st_mode))
+    return pipeOpener(pipes.list(path, status.st_dev, status.st_ino), options);
+  // A regular file is streamed like a pipe, but is not used up.
+  if (options.readRepeatedly) return pipeOpener(std::make_shared<Pipe>(path, pipes.tempDir()), options);
+  return [path] { return pipeOpener(std::make_shared<Pipe>(path, ""), {})(); };
+}
+
+std::vector<std::string> pathsOf(const std::string& pattern, InputOptions options, const Staging& staging) {
+  if (pattern == "-") return {pattern};
+  if (pattern.empty() || pattern.contains('\0')) failTo("read", showValue(pattern), "that is not a file name");
+  std::vector<std::string> paths = expandPattern(pattern, staging);
+  if (!paths.empty() || options.missingOk) return paths;
+  std::error_code ignored;
+  if (std::filesystem::is_directory(pattern, ignored)) failTo("read", pattern, "there are no files in that folder");
+  failTo("read", pattern, hasWildcards(pattern) ? "no file matches that pattern" : "there is no such file");
+}
+
+}  // namespace
+
+InputFiles::InputFiles(const std::vector<std::string>& patterns, InputOptions options, Staging& staging, Pipes& pipes) {
+  for (const std::string& pattern : patterns) {
+    for (const std::string& path : pathsOf(pattern, options, staging))
+      files_.push_back({.path = path, .open = openerFor(path, options, staging, pipes)});
+  }
+}
+
+}  // namespace millrace::rt

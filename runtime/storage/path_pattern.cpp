@@ -1,0 +1,125 @@
+#include "runtime/storage/path_pattern.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <clocale>
+#include <filesystem>
+#include <set>
+
+#include "runtime/storage/staging.h"
+
+namespace millrace::rt {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `?` stands for a character, not a byte, whatever the machine's locale is.
+bool matches(const fs::path& pattern, const std::string& name) {
+  static const auto kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const previous = uselocale(kUtf8);
+  const bool result = fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
+  uselocale(previous);
+  return result;
+}
+
+/// The empty path is the current folder, so that relative patterns give paths without a leading "./".
+fs::path orCurrent(const fs::path& folder) { return folder.empty() ? "." : folder; }
+
+bool isFolder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(orCurrent(path), ignored);
+}
+
+class Expansion {
+ public:
+  explicit Expansion(const Staging& staging) : staging_(staging) {}
+
+  std::vector<std::string> run(const fs::path& pattern) {
+    std::set<fs::path> paths = {fs::path()};
+    for (const fs::path& part : pattern) {
+      std::set<fs::path> longer;
+      for (const fs::path& path : paths) {
+        if (isFolder(path)) addMatches(path, part, longer);
+      }
+      paths = std::move(longer);
+    }
+    std::set<std::string> files;
+    for (const fs::path& path : paths) addFiles(path, files);
+    return {files.begin(), files.end()};
+  }
+
+ private:
+  /// A broken link exists, so that reading it is an error rather than a file left out.
+  [[nodiscard]] bool exists(const fs::path& path) const {
+    std::error_code error;
+    const fs::file_status status = fs::symlink_status(path, error);
+    if (!fs::status_known(status)) failTo("read", path.native(), error.value());
+    return fs::exists(status) || staging_.find(path) != nullptr;
+  }
+
+  [[nodiscard]] std::vector<fs::path> children(const fs::path& folder, const fs::path& pattern) const {
+    std::vector<std::string> names = staging_.namesIn(orCurrent(folder));
+    std::error_code error;
+    for (fs::directory_iterator entry(orCurrent(folder), error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+      names.push_back(entry->path().filename());
+    }
+    if (error) failTo("list", orCurrent(folder).native(), error.value());
+    std::vector<fs::path> paths;
+    for (const std::string& name : names) {
+      if (matches(pattern, name)) paths.push_back(folder / name);
+    }
+    return paths;
+  }
+
+  void addMatches(const fs::path& folder, const fs::path& part, std::set<fs::path>& paths) const {
+    if (exists(folder / part)) {
+      paths.insert(folder / part);
+    } else if (part == "**") {
+      addFoldersFrom(folder, paths);
+    } else if (hasWildcards(part)) {
+      paths.insert_range(children(folder, part));
+    }
+  }
+
+  /// Links are not followed, since they may form a cycle.
+  void addFoldersFrom(const fs::path& top, std::set<fs::path>& paths) const {
+    for (std::vector<fs::path> pending = {top}; !pending.empty();) {
+      const fs::path folder = std::move(pending.back());
+      pending.pop_back();
+      if (!paths.insert(folder).second) continue;
+      std::ranges::copy_if(children(folder, "*"), std::back_inserter(pending), [](const fs::path& child) {
+        std::error_code ignored;
+        return fs::is_directory(fs::symlink_status(child, ignored));
+      });
+    }
+  }
+
+  void addFiles(const fs::path& path, std::set<std::string>& files) const {
+    if (!isFolder(path)) {
+      files.insert(path);
+      return;
+    }
+    for (const fs::path& child : children(path, "*")) {
+      std::error_code ignored;
+      const fs::file_status status = fs::status(child, ignored);
+      if (!fs::is_directory(status) && !fs::is_other(status)) files.insert(child);
+    }
+  }
+
+  const Staging& staging_;
+};
+
+}  // namespace
+
+bool hasWildcards(const std::string& pattern) { return pattern.find_first_of("*?[") != std::string::npos; }
+
+std::vector<std::string> expandPattern(const std::string& pattern, const Staging& staging) {
+  std::vector<std::string> paths = Expansion(staging).run(pattern);
+  // A file that happens to be called "-" is not standard input.
+  std::ranges::replace(paths, "-", "./-");
+  return paths;
+}
+
+}  // namespace millrace::rt

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace millrace::rt {
+
+class Staging;
+
+[[nodiscard]] bool hasWildcards(const std::string& pattern);
+
+/// The files that a path, folder or glob stands for, in byte order, counting those that the job has written.
+///
+/// A folder stands for the regular files directly in it. `*`, `?` and `[…]` match within a name, and `**` any depth of
+/// folders. None of them finds hidden names, and a name that exists is never taken for a pattern.
+/// Throws JobError if a folder cannot be listed.
+[[nodiscard]] std::vector<std::string> expandPattern(const std::string& pattern, const Staging& staging);
+
+}  // namespace millrace::rt

@@ -1,0 +1,101 @@
+#include "runtime/storage/pipes.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace millrace::rt {
+namespace {
+
+/// The default of 64 KiB makes writer and reader take turns within each morsel.
+constexpr int kPipeBufferBytes = 1 << 20;
+constexpr int kIdleMilliseconds = 20;
+
+FileDescriptor createNamelessFile(const std::string& folder) {
+  FileDescriptor file = FileDescriptor::open(folder, O_TMPFILE | O_EXCL | O_RDWR, 0600);
+  if (file.isOpen()) return file;
+  std::string path = folder + "/.millrace-XXXXXX";
+  file = FileDescriptor(mkostemp(path.data(), O_CLOEXEC));
+  if (!file.isOpen()) failTo("create a temporary file in", folder);
+  unlink(path.c_str());
+  return file;
+}
+
+}  // namespace
+
+std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+FileDescriptor openInput(const std::string& path) {
+  FileDescriptor file = path == "-" ? FileDescriptor::duplicate(STDIN_FILENO) : FileDescriptor::open(path, O_RDONLY);
+  if (const int error = errno; !file.isOpen()) failTo("read", inputName(path), error);
+  return file;
+}
+
+void Pipe::startPass() {
+  if (received_ != 0 && !isKept_) {
+    failTo(
+        "read", inputName(path_),
+        "it is a pipe, and has been read already\nhelp: read it into one table with `let`, and use that table twice");
+  }
+  if (hasEnded_ || source_.isOpen()) return;
+  source_ = openInput(path_);
+  fcntl(source_.number(), F_SETPIPE_SZ, kPipeBufferBytes);
+}
+
+std::optional<std::uint64_t> Pipe::size() const {
+  return hasEnded_ && isKept_ ? std::optional(received_) : std::nullopt;
+}
+
+std::size_t Pipe::read(std::uint64_t offset, std::span<char> into) {
+  if (offset >= received_) return hasEnded_ ? 0 : receive(into);
+  const std::int64_t count = spool_.readAt(offset, into.first(std::min(into.size(), received_ - offset)));
+  if (count <= 0) failTo("read a temporary file in", tempDir_);
+  return static_cast<std::size_t>(count);
+}
+
+bool Pipe::isIdleAt(std::uint64_t offset) const {
+  return offset >= received_ && !hasEnded_ && !source_.await(POLLIN, kIdleMilliseconds);
+}
+
+std::size_t Pipe::receive(std::span<char> into) {
+  const std::int64_t result = source_.readSome(into);
+  if (const int error = errno; result < 0) failTo("read", inputName(path_), error);
+  const auto count = static_cast<std::size_t>(result);
+  received_ += count;
+  if (count == 0) {
+    hasEnded_ = true;
+    source_.close();
+  } else if (isKept_) {
+    spool({into.data(), count});
+  }
+  return count;
+}
+
+void Pipe::spool(std::string_view bytes) {
+  // If this throws, the copy has a hole and must not be read.
+  isKept_ = false;
+  if (!spool_.isOpen()) spool_ = createNamelessFile(tempDir_);
+  if (!spool_.writeAll(bytes)) failTo("write a temporary file in", tempDir_);
+  isKept_ = true;
+}
+
+Pipes::Pipes(std::string tempDir) : tempDir_(std::move(tempDir)) {
+  if (!tempDir_.empty()) return;
+  const char* fromEnvironment = std::getenv("TMPDIR");
+  tempDir_ = fromEnvironment != nullptr && *fromEnvironment != '\0' ? fromEnvironment : "/tmp";
+}
+
+std::shared_ptr<Pipe> Pipes::list(const std::string& path, dev_t device, ino_t inode) {
+  std::shared_ptr<Pipe>& pipe = pipes_[{device, inode}];
+  if (pipe) {
+    pipe->keepBytes();
+  } else {
+    pipe = std::make_shared<Pipe>(path, tempDir_);
+  }
+  return pipe;
+}
+
+}  // namespace millrace::rt
