@@ -75,7 +75,8 @@ std::unique_ptr<llvm::MemoryBuffer> linkSharedLibrary(const llvm::MemoryBuffer& 
 
   std::vector<std::string> words = {MILLRACE_LINKER, "-shared", "--eh-frame-hdr", "--no-undefined", "--as-needed"};
   // The library takes the object's place: the linker renames its output over it.
-  words.insert(words.end(), {path, "-o", path, MILLRACE_GLIBC_DIR "/libc.so.6", MILLRACE_GLIBC_DIR "/libm.so.6"});
+  words.insert(words.end(), {path, "-o", path});
+  for (const char* name : {"libc.so.6", "libm.so.6"}) words.push_back(fs::path(MILLRACE_GLIBC_DIR) / name);
   for (const std::string& name : libraryNames()) words.push_back(bundlePath(name));
   std::string fault = "see its message above";
   if (llvm::sys::ExecuteAndWait(MILLRACE_LINKER, std::vector<llvm::StringRef>(words.begin(), words.end()),

@@ -128,7 +128,7 @@ std::string explain(const CLI::App& app, const CLI::Error& error) {
   if (const std::vector<std::string> unknown = app.remaining(); !unknown.empty()) {
     return (unknown.front().starts_with('-') ? "unknown option " : "unexpected argument ") + showValue(unknown.front());
   }
-  const std::string message = printable(error.what());
+  std::string message = printable(error.what());
   if (error.get_name() != "ArgumentMismatch") return message;
   const std::string option = message.substr(0, message.find(':'));
   return option + (message.ends_with("missing") ? " needs a value" : " is given more than once");

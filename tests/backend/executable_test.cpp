@@ -25,6 +25,7 @@ class Executable : public testing::Test {
     ASSERT_NE(mkdtemp(pattern.data()), nullptr);
     folder_ = pattern;
     buildExecutable(unitOf(R"(
+      declare double @pow(double, double)
       define internal void @script(ptr %task) uwtable {
         %printed = call i32 @puts(ptr @hello)
         %base = sitofp i32 %printed to double

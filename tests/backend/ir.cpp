@@ -14,10 +14,9 @@
 
 namespace millrace {
 
-codegen::Unit unitOf(std::string_view functions, std::initializer_list<std::string_view> helpers) {
+codegen::Unit unitOf(std::string_view functions, const std::vector<std::string>& helpers) {
   const std::string text = std::string(functions) + R"(
     declare i32 @puts(ptr)
-    declare double @pow(double, double)
     @hello = private constant [6 x i8] c"hello\00"
     @site = private constant [14 x i8] c" --> job.mr:1\00"
     @millrace_program = constant {ptr, ptr, i64, ptr} {ptr @hello, ptr null, i64 0, ptr @script}
@@ -25,8 +24,8 @@ codegen::Unit unitOf(std::string_view functions, std::initializer_list<std::stri
   auto context = std::make_unique<llvm::LLVMContext>();
   codegen::RuntimeHelpers runtime(*context);
   auto module = runtime.newModule("test");
-  for (const std::string_view name : helpers) {
-    if (runtime.declare(*module, name) == nullptr) throw std::invalid_argument("no helper " + std::string(name));
+  for (const std::string& name : helpers) {
+    if (runtime.declare(*module, name) == nullptr) throw std::invalid_argument("no helper " + name);
   }
   llvm::SMDiagnostic fault;
   if (llvm::parseAssemblyInto({text, "test"}, module.get(), nullptr, fault)) {

@@ -1,8 +1,15 @@
 #include "compiler/codegen/runtime_helpers.h"
 
 #include <gtest/gtest.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "compiler/backend/backend.h"
+#include "compiler/embedded/embedded.h"
 #include "tests/backend/ir.h"
 
 namespace millrace {
@@ -35,6 +42,20 @@ TEST(RuntimeHelpers, LinksPrivateCopiesOfTheBodiesInUse) {
     EXPECT_TRUE(function.isDeclaration() || function.hasLocalLinkage()) << function.getName().str();
     EXPECT_FALSE(function.hasFnAttribute("target-features")) << function.getName().str();
   }
+}
+
+TEST(RuntimeHelpers, EveryHelperCompilesAndFindsWhatItCalls) {
+  llvm::LLVMContext context;
+  const auto bitcode = llvm::cantFail(llvm::getLazyBitcodeModule({embedded::runtimeBitcode(), "helpers"}, context));
+  std::vector<std::string> names;
+  std::string functions = "define internal void @script(ptr %task) { ret void }";
+  for (const llvm::Function& function : *bitcode) {
+    if (!function.getName().starts_with("rt_")) continue;
+    names.push_back(function.getName().str());
+    functions += " @uses." + names.back() + " = constant ptr @" + names.back();
+  }
+  ASSERT_FALSE(names.empty());
+  EXPECT_NO_THROW(std::ignore = backend::loadProgram(unitOf(functions, names)));
 }
 
 }  // namespace
