@@ -45,7 +45,8 @@ MR_INLINE std::int64_t rt_int_modulo(Task& /*task*/, Site site, std::int64_t lef
     rt_fail_operation(site, left, "%", right);
   if (right == -1) return 0;  // The processor would trap on the smallest int.
   const std::int64_t remainder = left % right;
-  return (right > 0 ? remainder < 0 : remainder > 0) ? remainder + right : remainder;
+  const bool hasOtherSign = right > 0 ? remainder < 0 : remainder > 0;
+  return hasOtherSign ? remainder + right : remainder;
 }
 
 MR_EXPORT std::int64_t rt_int_power_slow(Site site, std::int64_t base, std::int64_t exponent);

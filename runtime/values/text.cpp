@@ -3,6 +3,7 @@
 #include <simdutf.h>
 
 #include <optional>
+#include <utility>
 
 #include "runtime/values/list.h"
 
@@ -26,7 +27,7 @@ int selectBit(std::uint64_t bits, std::int64_t rank) {
 /// The offset of the character at `index`, if there is one. It reads only the text that `index` counts over.
 std::optional<std::int64_t> findCharacter(Str text, std::int64_t index) {
   if (index >= 0) {
-    for (std::int64_t begin = 0; begin < text.size; begin += kBlock) {
+    for (std::int64_t begin = 0; std::cmp_less(begin, text.size); begin += kBlock) {
       const std::uint64_t starts = characterStarts(text.data + begin, text.size - begin);
       if (index < std::popcount(starts)) return begin + selectBit(starts, index);
       index -= std::popcount(starts);

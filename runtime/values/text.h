@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "runtime/abi/values.h"
 #include "runtime/values/byte_vector.h"
@@ -67,14 +68,15 @@ MR_INLINE std::int64_t rt_str_length(Str text) {
 
 /// Whether `index` is its own offset, as far as one look at the start of `text` tells.
 [[gnu::always_inline]] inline bool isInAsciiStart(Str text, std::int64_t index) {
-  return static_cast<std::uint64_t>(index) < std::min(bytesBefore<32>(ByteVector<32>(text.data).nonAscii()), text.size);
+  const std::int64_t asciiBytes = std::min(bytesBefore<32>(ByteVector<32>(text.data).nonAscii()), text.size);
+  return index >= 0 && index < asciiBytes;
 }
 
 MR_EXPORT std::int64_t rt_str_offset_slow(Str text, std::int64_t index);
 
 /// The offset of `index`, which is clamped to the text as a slice's bound is.
 MR_INLINE std::int64_t rt_str_offset(Str text, std::int64_t index) {
-  if (index >= text.size) return text.size;
+  if (std::cmp_greater_equal(index, text.size)) return text.size;
   return index == 0 || isInAsciiStart(text, index) ? index : rt_str_offset_slow(text, index);
 }
 

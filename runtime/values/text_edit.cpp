@@ -1,5 +1,7 @@
 #include "runtime/values/text_edit.h"
 
+#include <utility>
+
 #include "runtime/values/text_builder.h"
 #include "runtime/values/text_search.h"
 
@@ -22,7 +24,7 @@ Str interleave(Task& task, Str text, Str inserted, std::int64_t count) {
   std::int64_t offset = 0;
   for (; count != 0; --count) {
     rt_text_append(task, result, inserted);
-    if (offset == text.size) break;
+    if (std::cmp_equal(offset, text.size)) break;
     const std::int64_t next = rt_str_next_offset(text, offset);
     rt_text_append(task, result, borrow(text, offset, next));
     offset = next;
@@ -56,11 +58,11 @@ Str rt_str_replace(Task& task, Str text, Str old, Str replacement, std::int64_t 
   if (count < 0) count = std::numeric_limits<std::int64_t>::max();
   if (old.size == 0) return interleave(task, text, replacement, count);
   std::int64_t found = rt_str_search(text, old, 0);
-  if (found >= text.size) return share(text);
+  if (std::cmp_greater_equal(found, text.size)) return share(text);
   Str result = emptyText();
   reserveText(task, result, text.size);
   std::int64_t copied = 0;
-  for (; found < text.size && count != 0; --count, found = rt_str_search(text, old, copied)) {
+  for (; std::cmp_less(found, text.size) && count != 0; --count, found = rt_str_search(text, old, copied)) {
     rt_text_append(task, result, borrow(text, copied, found));
     rt_text_append(task, result, replacement);
     copied = found + old.size;
@@ -98,7 +100,7 @@ Str rt_str_expandtabs(Task& task, Str text, std::int64_t tabSize) {
   Str result = emptyText();
   std::int64_t column = 0;
   std::int64_t copied = 0;
-  for (std::int64_t offset = 0; offset < text.size; offset = rt_str_next_offset(text, offset)) {
+  for (std::int64_t offset = 0; std::cmp_less(offset, text.size); offset = rt_str_next_offset(text, offset)) {
     const char byte = text.data[offset];
     if (byte != '\t') {
       column = byte == '\n' || byte == '\r' ? 0 : column + 1;

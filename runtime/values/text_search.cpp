@@ -3,6 +3,7 @@
 #include <cstring>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace millrace::rt {
 namespace {
@@ -36,7 +37,8 @@ struct Window {
 /// The offsets of `text[start:end]`; nothing where even an empty part would not be found.
 std::optional<Window> windowOf(Str text, std::int64_t start, std::int64_t end) {
   const Window window{.begin = rt_str_offset(text, start), .end = rt_str_offset(text, end)};
-  if (window.begin > window.end || (window.begin == text.size && start > rt_str_length(text))) return std::nullopt;
+  if (window.begin > window.end || (std::cmp_equal(window.begin, text.size) && start > rt_str_length(text)))
+    return std::nullopt;
   return window;
 }
 
@@ -92,7 +94,7 @@ std::int64_t rt_str_count(Str text, Str part, std::int64_t start, std::int64_t e
   const Str searched = borrow(text, window->begin, window->end);
   if (part.size == 0) return rt_str_length(searched) + 1;
   std::int64_t count = 0;
-  for (std::int64_t offset = rt_str_search(searched, part, 0); offset < searched.size;
+  for (std::int64_t offset = rt_str_search(searched, part, 0); std::cmp_less(offset, searched.size);
        offset = rt_str_search(searched, part, offset + part.size)) {
     ++count;
   }

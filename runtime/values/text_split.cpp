@@ -1,5 +1,7 @@
 #include "runtime/values/text_split.h"
 
+#include <utility>
+
 #include "runtime/values/text_search.h"
 #include "runtime/values/unicode.h"
 
@@ -8,7 +10,7 @@ namespace {
 
 /// `test` gets the start of each character.
 std::int64_t skipWhile(Str text, std::int64_t from, auto test) {
-  while (from < text.size && test(text.data + from)) from = rt_str_next_offset(text, from);
+  while (std::cmp_less(from, text.size) && test(text.data + from)) from = rt_str_next_offset(text, from);
   return from;
 }
 
@@ -69,7 +71,7 @@ Str rt_str_strip_characters(Str text, Str characters, bool front, bool back) {
 }
 
 std::int64_t rt_str_line_end(Str text, std::int64_t from) {
-  for (std::int64_t block = from; block < text.size; block += 32) {
+  for (std::int64_t block = from; std::cmp_less(block, text.size); block += 32) {
     const ByteVector<32> bytes(text.data + block);
     std::uint64_t candidates = bytes.between('\n', 0x1E) | bytes.equalTo(0xC2) | bytes.equalTo(0xE2);
     candidates &= lowBits(static_cast<std::uint64_t>(text.size - block));
@@ -82,7 +84,7 @@ std::int64_t rt_str_line_end(Str text, std::int64_t from) {
 }
 
 std::int64_t rt_str_next_line(Str text, std::int64_t lineEnd) {
-  if (lineEnd == text.size) return lineEnd;
+  if (std::cmp_equal(lineEnd, text.size)) return lineEnd;
   return borrow(text, lineEnd, text.size).view().starts_with("\r\n") ? lineEnd + 2 : rt_str_next_offset(text, lineEnd);
 }
 

@@ -37,7 +37,7 @@ class TextFixture : public testing::Test {
 
  private:
   std::deque<std::string> storage_;
-  std::mt19937_64 random_{std::mt19937_64::default_seed};
+  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): tests must repeat.
 };
 
 /// Matches a function that throws a JobError with `part` in its message.

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "runtime/values/text_search.h"
 
 #include "runtime/values/text_split.h"
@@ -54,7 +56,7 @@ TEST_F(Split, MarksEverySpaceAcrossBlocks) {
 
     const Str subject = text(line);
     std::string marked;
-    for (std::int64_t block = 0, mask = -1; block <= subject.size; block += 64) {
+    for (std::int64_t block = 0, mask = -1; std::cmp_less_equal(block, subject.size); block += 64) {
       mask = rt_space_mask(subject, block, mask);
       for (unsigned bit = 0; bit < 64; ++bit) marked += (static_cast<std::uint64_t>(mask) >> bit) % 2 != 0 ? '1' : '0';
     }
