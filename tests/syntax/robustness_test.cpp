@@ -34,11 +34,12 @@ TEST(Robustness, DepthIsLimited) {
       {"", "a", ".f()"},
       {"", "a", "[0]"},
   });
-  for (const auto& [before, middle, after] : shapes) {
-    const auto nested = [&](std::size_t n) { return Parsed(repeated(before, n).append(middle) + repeated(after, n)); };
-    EXPECT_TRUE(nested(200).diagnostics.empty()) << before << middle << after;
-    EXPECT_THAT(nested(1001).tree(), testing::HasSubstr("nested too deeply")) << before << middle << after;
-    EXPECT_THAT(nested(5000).tree(), testing::HasSubstr("nested too deeply")) << before << middle << after;
+  for (const auto& shape : shapes) {
+    const auto text = [&](std::size_t n) { return repeated(shape[0], n).append(shape[1]) + repeated(shape[2], n); };
+    SCOPED_TRACE(text(2));
+    EXPECT_TRUE(Parsed(text(200)).diagnostics.empty());
+    EXPECT_THAT(Parsed(text(1001)).tree(), testing::HasSubstr("nested too deeply"));
+    EXPECT_THAT(Parsed(text(5000)).tree(), testing::HasSubstr("nested too deeply"));
   }
 }
 
