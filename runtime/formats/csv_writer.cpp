@@ -1,0 +1,52 @@
+#include "runtime/formats/csv_writer.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace millrace::rt {
+namespace {
+
+/// False, with only a part copied, if the text needs quotes.
+bool copyIfPlain(char* out, Str text, char separator) {
+  for (std::uint32_t done = 0; done < text.size; done += csv::kChunk) {
+    const std::uint32_t special = csv::copyChunk(out + done, text.data + done, separator);
+    if (special != 0) return done + static_cast<std::uint32_t>(std::countr_zero(special)) >= text.size;
+  }
+  return true;
+}
+
+char* writeQuoted(char* out, std::string_view text) {
+  *out++ = '"';
+  for (std::size_t quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"')) {
+    out = std::copy_n(text.data(), quote + 1, out);
+    *out++ = '"';
+    text.remove_prefix(quote + 1);
+  }
+  out = std::ranges::copy(text, out).out;
+  *out++ = '"';
+  return out;
+}
+
+}  // namespace
+
+char* rt_csv_write_any_text(char* out, Str text, std::int64_t separator, bool quoteEmpty) {
+  const bool isPlain = text.size == 0 ? !quoteEmpty : copyIfPlain(out, text, static_cast<char>(separator));
+  return isPlain ? out + text.size : writeQuoted(out, text.view());
+}
+
+std::string csvHeader(std::span<const std::string> names, char separator) {
+  std::size_t room = kPadding;
+  for (const std::string& name : names) room += (2 * name.size()) + 3;
+  std::string row(room, '\0');
+  char* end = row.data();
+  for (const std::string& name : names) {
+    if (&name != names.data()) *end++ = separator;
+    const std::string padded = name + std::string(kPadding, '\0');
+    end = rt_csv_write_text(end, {.data = padded.data(), .size = static_cast<std::uint32_t>(name.size())}, separator,
+                            false);
+  }
+  row.resize(static_cast<std::size_t>(rt_csv_end_row(row.data(), end, separator, std::ssize(names)) - row.data()));
+  return row;
+}
+
+}  // namespace millrace::rt

@@ -1,0 +1,61 @@
+#pragma once
+
+// RFC 4180 with `\n`, quoted only where needed. Each function returns the end of what it wrote, and may scribble on
+// kPadding bytes more.
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+
+#include "runtime/abi/linkage.h"
+#include "runtime/abi/values.h"
+
+namespace millrace::rt {
+
+namespace csv {
+
+inline constexpr std::uint32_t kChunk = 32;
+
+/// Copies kChunk bytes, and returns a bit for each that calls for quotes.
+[[gnu::always_inline]] inline std::uint32_t copyChunk(char* out, const char* in, char separator) {
+  using Bytes = char __attribute__((ext_vector_type(kChunk)));
+  using Flags = bool __attribute__((ext_vector_type(kChunk)));
+  Bytes bytes;
+  std::memcpy(&bytes, in, kChunk);
+  std::memcpy(out, &bytes, kChunk);
+  const auto special = (bytes == separator) | (bytes == '"') | (bytes == '\n') | (bytes == '\r');
+  return __builtin_bit_cast(std::uint32_t, __builtin_convertvector(special, Flags));
+}
+
+}  // namespace csv
+
+/// The general case of rt_csv_write_text().
+MR_EXPORT char* rt_csv_write_any_text(char* out, Str text, std::int64_t separator, bool quoteEmpty);
+
+/// Needs `2 * text.size + 2` bytes. With `quoteEmpty`, an empty text is `""`, which tells it from null.
+MR_INLINE char* rt_csv_write_text(char* out, Str text, std::int64_t separator, bool quoteEmpty) {
+  const std::uint64_t special = csv::copyChunk(out, text.data, static_cast<char>(separator));
+  // The first special byte, or failing that the end of the chunk, must not lie within the text.
+  const auto plain = static_cast<std::uint32_t>(__builtin_ctzll(special | (std::uint64_t{1} << csv::kChunk)));
+  if (text.size <= plain && (!quoteEmpty || text.size != 0)) [[likely]]
+    return out + text.size;
+  return rt_csv_write_any_text(out, text, separator, quoteEmpty);
+}
+
+/// Ends the row of `columns` fields in `[rowBegin, end)`. Needs 3 bytes, since a row that readers would skip as blank
+/// is made to start with `""`.
+MR_INLINE char* rt_csv_end_row(char* rowBegin, char* end, std::int64_t separator, std::int64_t columns) {
+  if (end - rowBegin < columns) [[unlikely]] {
+    end[0] = end[1] = static_cast<char>(separator);
+    rowBegin[0] = rowBegin[1] = '"';
+    end += 2;
+  }
+  *end = '\n';
+  return end + 1;
+}
+
+/// The header row, with its newline.
+[[nodiscard]] std::string csvHeader(std::span<const std::string> names, char separator);
+
+}  // namespace millrace::rt
