@@ -9,7 +9,7 @@ struct Tuning {
   /// Input that one task takes at a time. With its index, it fits a core's L2 cache.
   std::size_t morselBytes = std::size_t{128} << 10;
   /// Records that are sorted together.
-  std::size_t rangeBytes = std::size_t{256} << 10;
+  std::size_t rangeBytes = std::size_t{384} << 10;
   /// Ranges that a shuffle aims for at most. With more, scattering into them misses the cache.
   std::size_t maxRanges = 1024;
   /// Records that one task scatters into ranges, if a block holds that many.
@@ -17,7 +17,7 @@ struct Tuning {
   /// Whether sorting may use BMI2, on processors where it is fast.
   bool allowBmi2 = true;
   /// A fold table up to this size is probed row by row, and a larger one in batches.
-  std::size_t foldCacheBytes = std::size_t{256} << 10;
+  std::size_t foldCacheBytes = std::size_t{128} << 10;
   /// A fold table that reaches either of these is drained, and starts again.
   std::size_t foldTableBytes = std::size_t{128} << 20;
   std::size_t foldTableKeys = std::size_t{2} << 20;

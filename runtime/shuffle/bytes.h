@@ -21,7 +21,7 @@ using Chunk = ByteVector<kChunk>;
 template <typename T>
 [[gnu::always_inline]] inline T load(const char* from) {
   T value;
-  std::memcpy(&value, from, sizeof value);
+  std::memcpy(static_cast<void*>(&value), from, sizeof value);
   return value;
 }
 

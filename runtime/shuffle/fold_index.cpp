@@ -6,8 +6,13 @@ namespace millrace::rt {
 
 FoldIndex::FoldIndex() : slots_(bytes::leadingMask(0)) {}
 
-FoldIndex::FoldIndex(std::size_t buckets) : offsetMask_((buckets - 1) * kBucketBytes), memory_(buckets * kBucketBytes) {
-  slots_ = static_cast<const char*>(std::memset(memory_.data(), 0, buckets * kBucketBytes));
+FoldIndex::FoldIndex(std::size_t slots) : offsetMask_((slots - 1) * kSlotBytes), memory_(slots * kSlotBytes) {
+  slots_ = memory_.data();
+  clear();
+}
+
+void FoldIndex::clear() {
+  if (memory_.data() != nullptr) std::memset(memory_.data(), 0, slots() * kSlotBytes);
 }
 
 }  // namespace millrace::rt

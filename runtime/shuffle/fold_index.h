@@ -22,10 +22,11 @@ class FoldIndex {
  public:
   /// One empty bucket, which takes no memory and no entry.
   FoldIndex();
-  /// `buckets` is a power of two.
-  explicit FoldIndex(std::size_t buckets);
+  /// `slots` is a power of two, from 4 to 2^30.
+  explicit FoldIndex(std::size_t slots);
 
-  [[nodiscard]] std::size_t buckets() const { return (offsetMask_ / kBucketBytes) + 1; }
+  [[nodiscard]] std::size_t slots() const { return (offsetMask_ / kSlotBytes) + 1; }
+  void clear();
 
   [[gnu::always_inline]] void prefetch(std::uint64_t hash) const { __builtin_prefetch(slots_ + homeOf(hash)); }
 
@@ -35,6 +36,11 @@ class FoldIndex {
     least = _mm_min_epu32(least, _mm_shuffle_epi32(least, _MM_SHUFFLE(1, 0, 3, 2)));
     least = _mm_min_epu32(least, _mm_shuffle_epi32(least, _MM_SHUFFLE(2, 3, 0, 1)));
     return static_cast<std::uint32_t>(_mm_cvtsi128_si32(least));
+  }
+
+  /// As guess, in a third of the time, but right only if the entry has the very slot that it prefers.
+  [[nodiscard, gnu::always_inline]] std::size_t guessIfSparse(std::uint64_t hash) const {
+    return bytes::load<std::uint32_t>(slots_ + preferredSlot(hash)) ^ tagOf(hash);
   }
 
   /// The one of `count` entries that has this hash and that `matches` accepts.
@@ -56,12 +62,15 @@ class FoldIndex {
   void add(std::uint64_t hash, std::size_t number) {
     std::size_t bucket = homeOf(hash);
     while (freeLanes(bucket) == 0) bucket = after(bucket);
-    bytes::store(memory_.data() + firstSlot(bucket, freeLanes(bucket)),
-                 tagOf(hash) ^ static_cast<std::uint32_t>(number));
+    const unsigned free = freeLanes(bucket);
+    const unsigned preferred = free & (1U << (preferredSlot(hash) % kBucketBytes / kSlotBytes));
+    const std::size_t slot = firstSlot(bucket, __builtin_unpredictable(preferred) ? preferred : free);
+    bytes::store(memory_.data() + slot, tagOf(hash) ^ static_cast<std::uint32_t>(number));
   }
 
  private:
   static constexpr std::size_t kBucketBytes = bytes::kVector;
+  static constexpr std::size_t kSlotBytes = sizeof(std::uint32_t);
 
   /// The top bit keeps a used slot from being zero, and a free one from looking like an entry.
   static std::uint32_t tagOf(std::uint64_t hash) { return static_cast<std::uint32_t>(hash) | 0x8000'0000U; }
@@ -70,11 +79,12 @@ class FoldIndex {
     return static_cast<unsigned>(_mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(a, b))));
   }
   static std::size_t firstSlot(std::size_t bucket, unsigned lanes) {
-    return bucket + (static_cast<std::size_t>(std::countr_zero(lanes)) * sizeof(std::uint32_t));
+    return bucket + (static_cast<std::size_t>(std::countr_zero(lanes)) * kSlotBytes);
   }
 
-  // A bucket is known by its offset in bytes.
-  [[nodiscard]] std::size_t homeOf(std::uint64_t hash) const { return (hash >> 32) & offsetMask_; }
+  // Slots and buckets are known by their offsets in bytes.
+  [[nodiscard]] std::size_t preferredSlot(std::uint64_t hash) const { return (hash >> 32) & offsetMask_; }
+  [[nodiscard]] std::size_t homeOf(std::uint64_t hash) const { return preferredSlot(hash) & -kBucketBytes; }
   [[nodiscard]] std::size_t after(std::size_t bucket) const { return (bucket + kBucketBytes) & offsetMask_; }
 
   [[nodiscard]] __m128i numbersAt(std::size_t bucket, std::uint64_t hash) const {
@@ -85,7 +95,7 @@ class FoldIndex {
   }
 
   const char* slots_;
-  std::size_t offsetMask_ = 0;
+  std::size_t offsetMask_ = kBucketBytes - kSlotBytes;
   Block memory_;
 };
 

@@ -1,7 +1,7 @@
 #include "runtime/shuffle/fold_table.h"
 
 #include <algorithm>
-#include <cassert>
+#include <bit>
 #include <utility>
 
 #include "runtime/abi/tuning.h"
@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kBatchBytes = std::size_t{8} << 10;
 constexpr std::size_t kMinBatch = 16;
 constexpr std::size_t kBatchLongKeyBytes = std::size_t{32} << 10;
-constexpr std::size_t kMinBuckets = 64;
+constexpr std::size_t kMinIndexCapacity = 16;
 
 /// Equals no key: its last byte is neither a short key's size nor a long key's mark, whichever word is last.
 constexpr FoldKey kNoKey{{0, FoldKey::kLongMark >> 1, 0, FoldKey::kLongMark >> 1}};
@@ -68,6 +68,7 @@ void FoldTable::startBatching() {
   mode_ = Mode::Batched;
   batchCapacity_ = std::clamp(kBatchBytes / entrySize(type_), kMinBatch, kMaxBatch);
   batch_ = Block(batchCapacity_ * entrySize(type_));
+  rebuildIndex();
 }
 
 std::size_t FoldTable::beginFlush() {
@@ -87,7 +88,7 @@ void FoldTable::guessEntries(std::size_t count) {
   const std::size_t size = entrySize(type_);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t number = index_.guess(hashes_[i]);
-    char* guess = __builtin_unpredictable(number < count_) ? entries + (number * size) : none;
+    char* guess = __builtin_unpredictable(static_cast<long>(number < count_)) ? entries + (number * size) : none;
     __builtin_prefetch(guess);
     __builtin_prefetch(guess + size - 1);
     guesses_[i] = guess;
@@ -95,9 +96,9 @@ void FoldTable::guessEntries(std::size_t count) {
   if (batchLongKeyBytes_ == 0) return;
   // The first word of a short key is no address, but prefetching it is harmless and cheaper than asking.
   for (std::size_t i = 0; i < count; ++i) {
-    const char* text = bytes::load<const char*>(guesses_[i]);
-    __builtin_prefetch(text);
-    __builtin_prefetch(text + kPadding - 1);
+    const auto address = bytes::load<std::uintptr_t>(guesses_[i]);
+    __builtin_prefetch(reinterpret_cast<const char*>(address));
+    __builtin_prefetch(reinterpret_cast<const char*>(address + kPadding - 1));
   }
 }
 
@@ -131,7 +132,7 @@ void FoldTable::endFlush(Task& task, std::size_t count) {
 
 char* FoldTable::add(const char* key, std::uint64_t hash) {
   const std::size_t words = keyWords(type_);
-  if (count_ == indexCapacity_) growIndex();
+  if (count_ == indexCapacity_) rebuildIndex();
   char* added = entry(type_, count_);
   if (FoldKey::isLongAt(key, words)) {
     const std::string_view text = FoldKey::textAt(key, words);
@@ -155,15 +156,22 @@ void FoldTable::reserveEntries(std::size_t count) {
   entries_ = std::move(larger);
 }
 
-void FoldTable::growIndex() {
-  const std::size_t buckets = std::max(2 * index_.buckets(), kMinBuckets);
-  assert(buckets < std::size_t{1} << 28);
-  index_ = FoldIndex(buckets);
-  // Of a bucket's four slots. At a half, 1 key in 2,500 overflows, and costs each of its rows a mispredicted branch;
-  // at one and a half it is 1 in 60, which is a fair price for an index that is a third the size.
-  indexCapacity_ = mode_ == Mode::Direct ? buckets / 2 : buckets * 3 / 2;
-  for (std::size_t number = 0; number < count_; ++number) {
-    index_.add(hashOfKeyAt(entry(type_, number), keyWords(type_)), number);
+void FoldTable::rebuildIndex() {
+  // Probing directly, a key that is not in the slot it prefers costs each of its rows a mispredicted branch and a call.
+  // A batch's guesses miss only if a bucket overflows, and want an index that is small.
+  const std::size_t slotsPerEntry = mode_ == Mode::Direct ? 32 : 3;
+  const std::size_t wanted = std::max(2 * count_, kMinIndexCapacity);
+  index_ = FoldIndex(std::bit_ceil(wanted * slotsPerEntry));
+  indexCapacity_ = index_.slots() / slotsPerEntry;
+
+  std::array<std::uint64_t, kMaxBatch> hashes{};
+  for (std::size_t begin = 0; begin < count_; begin += hashes.size()) {
+    const std::size_t count = std::min(hashes.size(), count_ - begin);
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = hashOfKeyAt(entry(type_, begin + i), keyWords(type_));
+      index_.prefetch(hashes[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) index_.add(hashes[i], begin + i);
   }
 }
 
@@ -171,8 +179,7 @@ void FoldTable::saveEntries(Task& task) {
   const std::size_t count = std::exchange(count_, 0);
   const BlockWriter longKeys = std::exchange(longKeys_, {});
   longKeyBytes_ = 0;
-  index_ = {};
-  indexCapacity_ = 0;
+  index_.clear();
   for (std::size_t number = 0; number < count; ++number) save(task, type_, entry(type_, number));
 }
 

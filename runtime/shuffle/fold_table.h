@@ -64,7 +64,7 @@ class alignas(64) FoldTable {
   [[gnu::always_inline]] void* slotOfShortKey(Task& task, const FoldType& type, const FoldKey& key) {
     const std::uint64_t hash = key.hash(keyWords(type));
     if (mode_ != Mode::Direct) return appendToBatch(task, type, key, hash);
-    const std::size_t number = index_.guess(hash);
+    const std::size_t number = index_.guessIfSparse(hash);
     if (number < count_ && key.isStoredAt(entry(type, number), keyWords(type))) [[likely]]
       return stateOf(type, entry(type, number));
     // Only a copy has its address taken, so that the key can stay in registers.
@@ -138,7 +138,8 @@ class alignas(64) FoldTable {
   /// Leaves the new entry's state unset.
   char* add(const char* key, std::uint64_t hash);
   void reserveEntries(std::size_t count);
-  void growIndex();
+  /// Leaves room for as many entries again.
+  void rebuildIndex();
   void startBatching();
   void saveEntries(Task& task);
   [[nodiscard]] std::size_t usedBytes() const { return (count_ * entrySize(type_)) + longKeyBytes_; }

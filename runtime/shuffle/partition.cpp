@@ -22,6 +22,7 @@ constexpr std::size_t kSamplesPerRange = 24;
 constexpr std::size_t kPiecesPerStretch = 64;
 /// Between slices, so that a record can be copied in whole vectors without harming the next slice.
 constexpr std::size_t kGap = 48;
+constexpr std::size_t kRangesPerTally = 64;
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kPrefetchBytes = 2048;
 
@@ -79,7 +80,7 @@ Partition::Partition(std::vector<Piece> records, GroupKeySize groupKeySize) {
     }
   }
 
-  tbb::parallel_for(tbb::blocked_range(0UZ, ranges_.size(), kCacheLine), [&](const auto& some) {
+  tbb::parallel_for(tbb::blocked_range(0UZ, ranges_.size(), kRangesPerTally), [&](const auto& some) {
     for (const Stretch& stretch : stretches_) {
       for (std::size_t range = some.begin(); range != some.end(); ++range) {
         ranges_[range].bytes += stretch.bytesOf(range).size();

@@ -56,13 +56,17 @@ RangeFinder::Node RangeFinder::makeNode(std::span<const Splitter> splitters, Sub
     }
   }
 
+  // No word is below zero, so there is nothing to ask.
+  if (words.front() == 0) {
+    words.erase(words.begin());
+    node.outcomes.erase(node.outcomes.begin());
+  }
   node.levels = std::bit_width(words.size());
   const std::size_t leaves = std::size_t{1} << node.levels;
-  words.resize(leaves - 1, words.back());
   node.outcomes.resize(leaves, node.outcomes.back());
   node.tree.resize(leaves);
   for (std::size_t rank = 1; rank < leaves; ++rank) {
-    node.tree[(leaves + rank) >> (std::countr_zero(rank) + 1)] = words[rank - 1];
+    node.tree[(leaves + rank) >> (std::countr_zero(rank) + 1)] = words[std::min(rank, words.size()) - 1] - 1;
   }
   return node;
 }

@@ -47,14 +47,14 @@ class RangeFinder {
     Outcome below;
     Outcome above;
     int levels;
-    /// A complete binary search tree: the root is at 1, and the children of `i` at `2i` and `2i + 1`.
+    /// Each word less one, as a complete search tree: its root is at 1, and the children of `i` at `2i` and `2i + 1`.
     std::vector<std::uint64_t> tree;
-    /// By how many of the tree's words are not above the key's.
+    /// By how many of the tree's words are below the key's.
     std::vector<Outcome> outcomes;
 
     [[nodiscard]] std::uint64_t wordOf(std::string_view key) const;
     [[nodiscard]] std::size_t descend(std::size_t at, std::uint64_t word) const {
-      return (2 * at) + (tree[at] <= word ? 1 : 0);
+      return (2 * at) + (tree[at] < word ? 1 : 0);
     }
     /// The outcome for a key whose search ended at `leaf`.
     [[nodiscard]] Outcome outcome(std::string_view key, std::size_t leaf) const;

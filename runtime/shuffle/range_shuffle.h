@@ -14,7 +14,9 @@ namespace millrace::rt {
 using GroupKeySize = std::int64_t (*)(const char* key);
 
 /// Sorts records by key, keeping the order of `records` among equal keys, and cuts them into ranges of whole groups.
-/// Its morsels give a SortedView, in ascending order.
+/// Its morsels give a SortedView, in ascending order; none is empty, and their bounds depend on the records alone.
+/// Keys are as record.h says. Most of the work before sorting happens in this call, in the caller's TBB arena.
+/// Each piece's block is freed once copied, if nothing else holds it.
 [[nodiscard]] std::unique_ptr<Source> shuffleByRange(std::vector<Piece> records, GroupKeySize groupKeySize);
 
 }  // namespace millrace::rt

@@ -57,7 +57,7 @@ MR_INLINE char* rt_record_begin(Task& task, std::int64_t bound) {
 }
 
 /// `bound` is what rt_record_begin was given.
-MR_INLINE void rt_record_end(Task& task, std::int64_t bound, char* keyEnd, char* end) {
+MR_INLINE void rt_record_end(Task& task, std::int64_t bound, const char* keyEnd, char* end) {
   char* record = task.output.reserve(0);
   const auto size = static_cast<std::size_t>(end - record);
   const auto headerAndKey = static_cast<std::size_t>(keyEnd - record);

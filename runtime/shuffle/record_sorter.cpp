@@ -6,6 +6,7 @@
 #include <cassert>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -19,12 +20,14 @@ using Items = std::span<std::uint64_t>;
 
 constexpr std::size_t kMostForInsertion = 6;
 constexpr std::size_t kMostForRanking = 48;
+/// On ranges that fit L2, a few wide passes are faster than more whose digits fit L1.
 constexpr int kPasses = 3;
 constexpr int kMaxDigitBits = 12;
 /// Keys that need more rounds give up a few records to each, and comparing them whole is faster.
 constexpr int kMaxRounds = 8;
 /// Items stay positive, since vector comparisons are signed.
 constexpr int kItemBits = 63;
+constexpr std::size_t kPrefetchTies = 16;
 
 /// Orders records whose keys are equal before byte `depth`.
 struct KeyLess {
@@ -52,7 +55,6 @@ void insertionSort(std::span<const char*> records, KeyLess less) {
 void sortByRank(Items items, Items sorted) {
   for (const std::uint64_t item : items) {
     std::size_t rank = 0;
-#pragma clang loop vectorize(enable)
     for (const std::uint64_t other : items) {
       rank += static_cast<std::int64_t>(other) < static_cast<std::int64_t>(item) ? 1 : 0;
     }
@@ -67,22 +69,28 @@ void sortByRadix(Items& items, Items& spare, int indexBits, int keyBits, int max
   const std::size_t digits = std::size_t{1} << digitBits;
   const std::size_t mask = digits - 1;
 
-  const auto counts = scratchIn<std::uint32_t>(scratch, kPasses * digits);
-  std::ranges::fill(counts, 0);
-  for (const std::uint64_t item : items) {
-    const std::uint64_t key = item >> indexBits;
-    ++counts[key & mask];
-    if (passes > 1) ++counts[digits + ((key >> digitBits) & mask)];
-    if (passes > 2) ++counts[(2 * digits) + (key >> (2 * digitBits))];
-  }
+  // Each pass counts digits for the next, which costs nothing while it waits for its scattered stores.
+  const auto tables = scratchIn<std::uint32_t>(scratch, 2 * digits);
+  std::uint32_t* counts = tables.data();
+  std::uint32_t* offsets = counts + digits;
+  std::fill_n(counts, digits, 0);
+#pragma unroll 4
+  for (const std::uint64_t item : items) ++counts[(item >> indexBits) & mask];
   for (int pass = 0; pass < passes; ++pass) {
-    const auto next = counts.subspan(static_cast<std::size_t>(pass) * digits, digits);
-    std::uint32_t total = 0;
-    for (std::uint32_t& count : next) total += std::exchange(count, total);
+    std::exclusive_scan(counts, counts + digits, offsets, 0U);
     const int shift = indexBits + (pass * digitBits);
     std::uint64_t* const to = spare.data();
+    if (pass + 1 == passes) {
 #pragma unroll 4
-    for (const std::uint64_t item : items) to[next[(item >> shift) & mask]++] = item;
+      for (const std::uint64_t item : items) to[offsets[(item >> shift) & mask]++] = item;
+    } else {
+      std::fill_n(counts, digits, 0);
+#pragma unroll 4
+      for (const std::uint64_t item : items) {
+        to[offsets[(item >> shift) & mask]++] = item;
+        ++counts[(item >> (shift + digitBits)) & mask];
+      }
+    }
     std::swap(items, spare);
   }
 }
@@ -148,7 +156,7 @@ void RecordSorter::queueUnsortedTies(const Run& ties, Items items, int indexBits
   for (std::uint32_t i = 1; i < items.size(); ++i) {
     const std::uint64_t key = items[i] >> indexBits;
     const bool tied = key == std::exchange(previous, key);
-    runBegin = __builtin_unpredictable(tied) ? runBegin : i;
+    runBegin = __builtin_unpredictable(static_cast<long>(tied)) ? runBegin : i;
     items[tieCount] = std::bit_cast<std::uint64_t>(Tie{.runBegin = runBegin, .index = i});
     tieCount += tied ? 1 : 0;
   }
@@ -156,6 +164,7 @@ void RecordSorter::queueUnsortedTies(const Run& ties, Items items, int indexBits
   const auto tieAt = [&](std::size_t i) { return std::bit_cast<Tie>(items[i]); };
   const KeyLess less{ties.depth};
   for (std::size_t i = 0; i < tieCount; ++i) {
+    __builtin_prefetch(ties.records[tieAt(std::min(i + kPrefetchTies, tieCount - 1)).index]);
     const Tie tie = tieAt(i);
     if (!less(ties.records[tie.index], ties.records[tie.index - 1])) [[likely]]
       continue;

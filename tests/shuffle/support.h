@@ -18,7 +18,10 @@
 
 namespace millrace::rt {
 
-using Random = std::mt19937_64;
+/// It cannot be made without a seed, so every failure can be repeated.
+struct Random : std::mt19937_64 {
+  explicit Random(std::uint64_t seed) : std::mt19937_64(seed) {}
+};
 
 inline std::size_t below(Random& random, std::size_t limit) { return random() % limit; }
 
