@@ -18,7 +18,7 @@ bool copyIfPlain(char* out, Str text, char separator) {
 char* writeQuoted(char* out, std::string_view text) {
   *out++ = '"';
   for (std::size_t quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"')) {
-    out = std::copy_n(text.data(), quote + 1, out);
+    out = std::ranges::copy(text.substr(0, quote + 1), out).out;
     *out++ = '"';
     text.remove_prefix(quote + 1);
   }

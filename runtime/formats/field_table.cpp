@@ -6,10 +6,20 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace millrace::rt {
 namespace {
+
+/// Calls `body` with two flags as constants, so that its loop is compiled without tests for what the text lacks.
+template <typename Body>
+auto specialize(bool first, bool second, const Body& body) {
+  const auto with = [&](auto constant) {
+    return second ? body(constant, std::true_type()) : body(constant, std::false_type());
+  };
+  return first ? with(std::true_type()) : with(std::false_type());
+}
 
 /// Copies the inside of a quoted field with each doubled quote made single, and returns the end of the copy.
 /// Reads and writes up to 16 bytes too many.
@@ -98,15 +108,19 @@ bool FieldTable::recordsAreRows() const {
   const char* text = window_->text();
   const std::uint32_t* bounds = index_->bounds();
   const std::size_t fields = index_->fields();
-  const bool hasReturns = index_->features().returns;
-  std::uint32_t previous = bounds[0];
-  for (std::size_t field = width; field <= fields; field += width) {
-    const std::uint32_t end = positionOf(bounds[field]);
-    const std::uint32_t blankSize = width + (hasReturns && text[end - 1] == '\r' ? 1 : 0);
-    if (text[end] != '\n' || end - previous == blankSize) return false;
-    previous = end;
-  }
-  return true;
+  return specialize(index_->features().quotes, index_->features().returns, [&](auto hasQuotes, auto hasReturns) {
+    std::uint32_t previous = bounds[0];
+    std::uint32_t shortest = width + 1;
+#pragma unroll 4
+    for (std::size_t field = width; field <= fields; field += width) {
+      const std::uint32_t end = hasQuotes ? positionOf(bounds[field]) : bounds[field];
+      if (text[end] != '\n') return false;
+      const std::uint32_t returns = hasReturns && text[std::size_t{end} - 1] == '\r' ? 1 : 0;
+      shortest = std::min(shortest, end - previous - returns);
+      previous = end;
+    }
+    return shortest > width;
+  });
 }
 
 /// Passes over blank rows and stops at a problem. Returns the number of rows.
@@ -140,6 +154,11 @@ std::uint32_t FieldTable::listRows(std::uint32_t invalidPosition) {
 void FieldTable::cutColumns(std::uint32_t rows) {
   if (index_->features().quotes) window_->reserveSpare(index_->end() - index_->begin());
   spare_ = window_->end();
+  if (!rowsAreListed_) {
+    std::uint32_t* firstFields = firstFields_.reserve(rows);
+    const std::uint32_t width = layout_->width;
+    for (std::size_t row = 0; row < rows; ++row) firstFields[row] = static_cast<std::uint32_t>(row) * width;
+  }
   const std::size_t columns = layout_->usedFields.size();
   view_ = {.text = window_->text(),
            .before = before_.reserve(columns * rows),
@@ -169,31 +188,31 @@ void FieldTable::cutColumn(std::uint32_t field, std::uint32_t* before, std::uint
   // Locals, because the stores in the loop could alias any member.
   char* text = window_->text();
   const std::uint32_t* bounds = index_->bounds() + field;
-  const std::uint32_t* firstFields = rowsAreListed_ ? firstFields_.data() : nullptr;
-  const std::size_t width = layout_->width;
+  const std::uint32_t* firstFields = firstFields_.data();
   const auto rows = static_cast<std::size_t>(view_.rows);
-  const bool mayEndInReturn = index_->features().returns && field + 1 == width;
-  const bool mayBeQuoted = index_->features().quotes;
   const char quote = layout_->dialect.quote.value_or('\0');
+  const bool mayEndInReturn = index_->features().returns && field + 1 == layout_->width;
 
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::uint32_t* pair = bounds + (firstFields != nullptr ? firstFields[row] : row * width);
-    std::uint32_t left = positionOf(pair[0]);
-    std::uint32_t right = positionOf(pair[1]);
-    if (mayEndInReturn) right -= text[right - 1] == '\r' ? 1 : 0;
-    if (mayBeQuoted) {
-      const std::uint32_t quoted = text[left + 1] == quote ? 1 : 0;
-      left += quoted;
-      right -= quoted;
-      if ((pair[1] & kHasEscapes) != 0) {
-        text[spare_] = quote;
-        right = static_cast<std::uint32_t>(unescape(text + left + 1, text + right, quote, text + spare_ + 1) - text);
-        left = std::exchange(spare_, right);
+  specialize(index_->features().quotes, mayEndInReturn, [=, this](auto hasQuotes, auto hasReturns) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::uint32_t* pair = bounds + firstFields[row];
+      std::size_t left = hasQuotes ? positionOf(pair[0]) : pair[0];
+      std::size_t right = hasQuotes ? positionOf(pair[1]) : pair[1];
+      right -= static_cast<std::size_t>(hasReturns && text[right - 1] == '\r');
+      if (hasQuotes) {
+        const auto quoted = static_cast<std::size_t>(text[left + 1] == quote);
+        left += quoted;
+        right -= quoted;
+        if ((pair[1] & kHasEscapes) != 0) {
+          text[spare_] = quote;
+          right = static_cast<std::size_t>(unescape(text + left + 1, text + right, quote, text + spare_ + 1) - text);
+          left = std::exchange(spare_, right);
+        }
       }
+      before[row] = static_cast<std::uint32_t>(left);
+      after[row] = static_cast<std::uint32_t>(right);
     }
-    before[row] = left;
-    after[row] = right;
-  }
+  });
 }
 
 }  // namespace millrace::rt

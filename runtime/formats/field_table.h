@@ -41,15 +41,16 @@ class FieldTable {
   FieldsView view_{};
   std::optional<RowProblem> problem_;
 
-  /// Whether `firstFields_` says where rows start. If not, they follow each other in the index.
+  /// Whether the records had to be gone through one by one. If not, each is a row.
   bool rowsAreListed_ = false;
+  /// Where each row starts in the index, if there is a second pass.
   Buffer<std::uint32_t> firstFields_;
   /// The second pass's results, one column after another.
   Buffer<std::uint32_t> before_;
   Buffer<std::uint32_t> after_;
   Buffer<std::uint32_t> columnStarts_;
   /// Where the next unescaped field goes, past the window's end.
-  std::uint32_t spare_ = 0;
+  std::size_t spare_ = 0;
 };
 
 }  // namespace millrace::rt

@@ -206,7 +206,7 @@ class Scanner {
     scan_.quotedNewlines += countOf(block.quotedNewlines);
     plainQuotes_ |= block.plainQuotes;
     const std::uint32_t pastLastNewline = base + static_cast<std::uint32_t>(std::bit_width(block.newlines));
-    scan_.recordsEnd = __builtin_unpredictable(block.newlines != 0) ? pastLastNewline : scan_.recordsEnd;
+    scan_.recordsEnd = block.newlines != 0 ? pastLastNewline : scan_.recordsEnd;
   }
 
   ScanRequest request_;

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 /// `?` stands for a character, not a byte, whatever the machine's locale is.
 bool matches(const fs::path& pattern, const std::string& name) {
-  static const auto kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  static auto* const kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   auto* const previous = uselocale(kUtf8);
   const bool result = fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
   uselocale(previous);

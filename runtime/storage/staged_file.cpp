@@ -19,8 +19,8 @@ constexpr unsigned kNewFileMode = 0666;
 
 std::atomic<rlim_t> namelessCount = 0;
 std::atomic_flag hiddenPathsAreLocked;
-/// Never destroyed, since a signal may come while the process exits.
-std::list<std::string>& hiddenPaths = *new std::list<std::string>;
+/// A signal may come while the process exits.
+[[clang::no_destroy]] std::list<std::string> hiddenPaths;
 
 /// Signals stay blocked, so that a handler never waits for the thread that it interrupted.
 sigset_t lockHiddenPaths() {

@@ -52,7 +52,7 @@ std::string pythonRepr(double value) {
 }
 
 TEST(ParseNumber, AgreesWithFromChars) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(GTEST_FLAG_GET(random_seed));
   const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
   for (int round = 0; round < 20'000; ++round) {
     std::string text = random() % 2 == 0 ? "-" : "";
@@ -89,7 +89,7 @@ TEST(ParseNumber, BoolSpellings) {
 }
 
 TEST(WriteNumber, IntsAgreeWithToString) {
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(GTEST_FLAG_GET(random_seed));
   const auto check = [](std::int64_t value) { ASSERT_EQ(writeWith(rt_write_int, value), std::to_string(value)); };
   for (int round = 0; round < 100'000; ++round) check(static_cast<std::int64_t>(random()) >> (round % 64));
   for (std::int64_t value = 0; value < 10'000; ++value) check(value * 10'001);
@@ -108,7 +108,7 @@ TEST(WriteNumber, FloatsAreAsInPython) {
   EXPECT_EQ(writeWith(rt_write_float, 0.00001), "1e-05");
   EXPECT_EQ(writeWith(rt_write_float, -kInfinity), "-inf");
   EXPECT_EQ(writeWith(rt_write_float, -std::nan("")), "nan");
-  std::mt19937_64 random(3);
+  std::mt19937_64 random(GTEST_FLAG_GET(random_seed));
   for (int round = 0; round < 50'000; ++round) {
     const auto whole = static_cast<double>(static_cast<std::int64_t>(random()) >> (round % 64));
     for (const double value : {std::bit_cast<double>(random()), whole, whole / 100, whole / 1e9}) {

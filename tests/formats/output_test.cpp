@@ -16,7 +16,7 @@ std::string referenceField(const std::string& text, char separator, bool quoteEm
 }
 
 TEST(CsvWriter, QuotesOnlyWhereNeeded) {
-  std::mt19937 random(1);
+  std::mt19937 random(GTEST_FLAG_GET(random_seed));
   for (int round = 0; round < 20'000; ++round) {
     std::string text(random() % 100, 'x');
     for (auto count = random() % 3; count > 0 && !text.empty(); --count)

@@ -156,7 +156,7 @@ class TextPropertyTest : public ScratchTest {
     ReadPlan plan{.options = {.separator = oneIn(4) ? '\t' : ',', .hasHeader = oneIn(2)}};
     if (oneIn(4)) plan.options.quote = oneIn(2) ? std::optional('\'') : std::nullopt;
     if (oneIn(3)) plan.options.nullSpellings = {"NA", "\"x"};
-    if (oneIn(4)) plan.failingRow = "[a][7]";
+    if (oneIn(4)) plan.failingRow = "[a]";
     for (std::size_t count = 1 + below(4); count > 0; --count)
       plan.columns.push_back({.name = "c" + std::to_string(count), .isNullable = oneIn(2), .isUsed = !oneIn(4)});
     return plan;

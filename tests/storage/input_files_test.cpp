@@ -16,8 +16,8 @@ std::string contents(const InputFiles& files) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto input = files.open(i);
     std::array<char, 5> chunk{};
-    for (std::uint64_t offset = 0; const std::size_t count = input->read(offset, chunk); offset += count)
-      all.append(chunk.data(), count);
+    const std::size_t start = all.size();
+    while (const std::size_t count = input->read(all.size() - start, chunk)) all.append(chunk.data(), count);
   }
   return all;
 }
