@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "compiler/backend/backend.h"
-#include "compiler/backend/large_stack.h"
 #include "compiler/backend/llvm_errors.h"
 #include "compiler/backend/machine_code.h"
 #include "compiler/backend/optimizer.h"
+#include "runtime/memory/large_stack.h"
 
 namespace millrace::backend {
 namespace {
@@ -55,7 +55,7 @@ const rt::Program& loadProgram(codegen::Unit unit) {
 
 int runJit(codegen::Unit unit, std::span<const std::string> arguments) {
   const rt::Program* program = nullptr;
-  runOnLargeStack([&] { program = &loadProgram(std::move(unit)); });
+  rt::runOnLargeStack([&] { program = &loadProgram(std::move(unit)); });
   std::vector<const char*> argv;
   for (const std::string& argument : arguments) argv.push_back(argument.c_str());
   argv.push_back(nullptr);

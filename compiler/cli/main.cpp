@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "compiler/backend/backend.h"
-#include "compiler/backend/large_stack.h"
 #include "compiler/cli/request.h"
 #include "compiler/driver/compilation.h"
 #include "runtime/exec/command_line.h"
+#include "runtime/memory/large_stack.h"
 
 namespace millrace::cli {
 namespace {
@@ -77,7 +77,7 @@ int serve(const Request& request) {
   if (request.command == Command::Version) return print("mrc " MILLRACE_VERSION "\n");
   int status = EXIT_SUCCESS;
   std::optional<codegen::Unit> job;
-  backend::runOnLargeStack([&] { status = compile(request, job); });
+  rt::runOnLargeStack([&] { status = compile(request, job); });
   // On the main thread, a job has the same stack as in a built executable.
   return job ? backend::runJit(std::move(*job), request.jobArguments) : status;
 }

@@ -25,6 +25,8 @@ struct Program {
   const Param* params;
   std::int64_t paramCount;
   void (*main)(Task&);
+  /// False if its only output is standard output, so that it has nothing left to do once that is closed.
+  std::int64_t mayWriteFiles;
 };
 
 /// The one symbol that a compiled script exports: a constant Program.

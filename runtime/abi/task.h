@@ -11,7 +11,7 @@
 
 namespace millrace::rt {
 
-class Job;
+struct Job;
 class FoldTable;
 
 /// What one thread needs to run generated code. It is the first argument of every generated function.
@@ -20,15 +20,24 @@ struct alignas(64) Task {
   BlockWriter output;
   /// Which row or group of the morsel is being worked on. Only an error reads it.
   std::int64_t row = 0;
-  /// The morsel's number in the input, shifted left by 32. With `row`, it orders all rows of a stage.
-  std::int64_t morselPosition = 0;
+  /// Starts at the morsel's number in the input, shifted left by 32. Counting on from there orders all of a stage's
+  /// rows.
+  std::int64_t position = 0;
+  /// Between the fields of rows that are written as text.
+  char separator = ',';
+  /// Whether a row of nothing but separators is marked, so that readers do not skip it.
+  bool marksBlankRows = true;
+  /// For bytes that are needed only until the next row.
+  Block scratch;
   FoldTable* fold = nullptr;
-  /// A recursive function refuses to run with the stack below this.
+  /// A recursive function refuses to run too deep, or with the stack below this.
+  std::int64_t callDepth = 0;
   const char* stackLimit = nullptr;
   /// Set when the stage needs no more from this task, and polled in unbounded loops.
   std::atomic<bool> cancelled = false;
   /// What blocks printed, held until the morsel's turn comes.
   std::string printed;
+  /// Null in a worker: only top-level code starts stages.
   Job* job = nullptr;
 };
 

@@ -22,8 +22,7 @@ struct Token {
 
 class StageRun {
  public:
-  StageRun(Source& source, Workers& workers, const StageWork& work)
-      : source_(source), workers_(workers), work_(work) {}
+  StageRun(Source& source, Workers& workers, const StageWork& work) : source_(source), workers_(workers), work_(work) {}
 
   void run() {
     using tbb::filter_mode;
@@ -82,7 +81,7 @@ class StageRun {
     const void* view = tbb::this_task_arena::isolate([&] { return token.morsel->view(); });
     Task& task = *workers_[static_cast<std::size_t>(tbb::this_task_arena::current_thread_index())];
     guardStack(task);
-    task.morselPosition = token.number << 32;
+    task.position = token.number << 32;
     task.row = 0;
     try {
       work_.run(task, view);

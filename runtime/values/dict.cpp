@@ -27,8 +27,12 @@ Dict* rt_dict_reallocate(Task& task, Dict* dict, const ItemType& entry) {
 }
 
 void rt_dict_remove(Task& task, Dict*& dict, const ItemType& entry, std::int64_t number) {
-  dict->hashes[number] = 0;
+  dict->hashes[number] &= ~Dict::kLive;
   --dict->size;
+  // The last entry lies on no other's probe path, so it can go without a trace. That makes popping it quick.
+  for (; dict->end > 0 && !rt_dict_is_live(dict, dict->end - 1); --dict->end) {
+    if (dict->isIndexed()) dict->slotHolding(dict->end - 1, dict->end) = 0;
+  }
   // Keeps a walk over the dict in proportion to what it still holds.
   if (dict->isIndexed() && dict->size < dict->end / 4) dict = rt_dict_reallocate(task, dict, entry);
 }

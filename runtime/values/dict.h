@@ -10,7 +10,8 @@
 namespace millrace::rt {
 
 /// In memory it is followed by `capacity` entries, as many hashes, and, unless it is small, `2 * capacity` slots.
-/// An entry starts with its key. A removed entry's hash is 0. A slot holds an entry's number plus one.
+/// An entry starts with its key. A hash's top bit is set until its entry is removed. A slot holds an entry's number
+/// plus one.
 struct Dict {
   Object object;
   std::int64_t size;
@@ -20,18 +21,18 @@ struct Dict {
   std::uint64_t* hashes;
 
   static constexpr std::int64_t kSmallCapacity = 8;
+  static constexpr std::uint64_t kLive = std::uint64_t{1} << 63;
 
   [[nodiscard]] char* entries() { return reinterpret_cast<char*>(this + 1); }
   [[nodiscard]] bool isIndexed() const { return capacity > kSmallCapacity; }
   [[nodiscard]] std::uint32_t* slots() const { return reinterpret_cast<std::uint32_t*>(hashes + capacity); }
   [[nodiscard]] std::uint64_t slotMask() const { return static_cast<std::uint64_t>(2 * capacity - 1); }
-  /// Keeps a hash from being taken for a removed entry's.
-  static std::uint64_t mark(std::uint64_t hash) { return hash | (std::uint64_t{1} << 63); }
 
-  void index(std::int64_t entry) const {
+  /// The first slot on the probe path of `entry` that holds `content`.
+  [[nodiscard]] std::uint32_t& slotHolding(std::int64_t entry, std::int64_t content) const {
     std::uint64_t slot = hashes[entry] & slotMask();
-    while (slots()[slot] != 0) slot = (slot + 1) & slotMask();
-    slots()[slot] = static_cast<std::uint32_t>(entry + 1);
+    while (slots()[slot] != static_cast<std::uint32_t>(content)) slot = (slot + 1) & slotMask();
+    return slots()[slot];
   }
 
   /// A unique dict without entries.
@@ -54,11 +55,10 @@ MR_EXPORT Dict rt_empty_dict;
 /// A unique dict with the entries of `dict`, renumbered, and room for more. Takes over the caller's reference.
 MR_EXPORT Dict* rt_dict_reallocate(Task& task, Dict* dict, const ItemType& entry);
 
-MR_INLINE Dict* rt_dict_empty() { return &rt_empty_dict; }
 MR_INLINE std::int64_t rt_dict_size(const Dict* dict) { return dict->size; }
 MR_INLINE std::int64_t rt_dict_end(const Dict* dict) { return dict->end; }
 MR_INLINE void* rt_dict_entries(Dict* dict) { return dict->entries(); }
-MR_INLINE bool rt_dict_is_live(const Dict* dict, std::int64_t number) { return dict->hashes[number] != 0; }
+MR_INLINE bool rt_dict_is_live(const Dict* dict, std::int64_t number) { return dict->hashes[number] >= Dict::kLive; }
 
 MR_INLINE void rt_dict_release(Task& task, Dict* dict, const ItemType& entry) {
   if (!dict->object.drop()) return;
@@ -73,7 +73,7 @@ MR_INLINE void rt_dict_release(Task& task, Dict* dict, const ItemType& entry) {
 /// The number of the entry with `key`, or -1.
 MR_INLINE std::int64_t rt_dict_find(Task& task, Dict* dict, const ItemType& entry, std::uint64_t hash, const void* key,
                                     bool (*equal)(Task&, const void*, const void*)) {
-  hash = Dict::mark(hash);
+  hash |= Dict::kLive;
   // One loop for both kinds of dict, so that the comparison is inlined once.
   const bool indexed = dict->isIndexed();
   for (std::uint64_t probe = indexed ? hash : 0;; ++probe) {
@@ -98,8 +98,8 @@ MR_INLINE std::int64_t rt_dict_add(Task& task, Dict*& dict, const ItemType& entr
     dict = rt_dict_reallocate(task, dict, entry);
   const std::int64_t number = dict->end++;
   ++dict->size;
-  dict->hashes[number] = Dict::mark(hash);
-  if (dict->isIndexed()) dict->index(number);
+  dict->hashes[number] = hash | Dict::kLive;
+  if (dict->isIndexed()) dict->slotHolding(number, 0) = static_cast<std::uint32_t>(number + 1);
   return number;
 }
 

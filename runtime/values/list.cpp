@@ -57,6 +57,11 @@ void rt_list_sort(Task& task, List*& list, const ItemType& type, bool (*less)(Ta
   list = sorted;
 }
 
+void rt_check_unpacking(Task& /*task*/, Site site, std::int64_t size, std::int64_t wanted) {
+  if (size != wanted)
+    raise(site, std::format("a list of length {} cannot be taken apart into {} values", size, wanted));
+}
+
 void raiseIndexError(Site site, std::int64_t index, std::int64_t size) {
   raise(site, std::format("index {} is out of range for a length of {}", index, size));
 }

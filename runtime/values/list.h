@@ -35,9 +35,10 @@ MR_EXPORT void rt_list_remove(List* list, const ItemType& type, std::int64_t ind
 /// A stable sort.
 MR_EXPORT void rt_list_sort(Task& task, List*& list, const ItemType& type,
                             bool (*less)(Task&, const void*, const void*));
+/// Stops the job unless a list of `size` can be taken apart into `wanted` variables.
+MR_EXPORT void rt_check_unpacking(Task& task, Site site, std::int64_t size, std::int64_t wanted);
 [[noreturn]] void raiseIndexError(Site site, std::int64_t index, std::int64_t size);
 
-MR_INLINE List* rt_list_empty() { return &rt_empty_list; }
 MR_INLINE std::int64_t rt_list_size(const List* list) { return list->size; }
 MR_INLINE void* rt_list_items(List* list) { return list->items(); }
 MR_INLINE void rt_object_retain(Object* object) { object->retain(); }

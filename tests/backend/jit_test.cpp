@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compiler/backend/backend.h"
-#include "compiler/backend/large_stack.h"
+#include "runtime/memory/large_stack.h"
 #include "tests/backend/ir.h"
 
 namespace millrace::backend {
@@ -77,7 +77,7 @@ TEST(LargeStack, HoldsMoreThanAnOrdinaryThread) {
     frame.front() = 1;
     throw std::range_error("reached");
   };
-  EXPECT_THROW(runOnLargeStack(work), std::range_error);
+  EXPECT_THROW(rt::runOnLargeStack(work), std::range_error);
 }
 
 }  // namespace

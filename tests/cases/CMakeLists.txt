@@ -1,8 +1,4 @@
 # Each case is a test of the `mrc` executable, named by its path: cases/core/wordcount.
-if(NOT TARGET mrc)
-  return()
-endif()
-
 find_program(PYTHON python3 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests *.case)
 foreach(case IN LISTS cases)

@@ -1,4 +1,4 @@
-#include "compiler/backend/large_stack.h"
+#include "runtime/memory/large_stack.h"
 
 #include <pthread.h>
 
@@ -6,11 +6,9 @@
 #include <future>
 #include <system_error>
 
-namespace millrace::backend {
+namespace millrace::rt {
 
 void runOnLargeStack(const std::function<void()>& work) {
-  // Only the pages that are touched cost memory.
-  constexpr std::size_t kStackBytes = std::size_t{256} << 20;
   using Task = std::packaged_task<void()>;
   Task task(work);
   const auto run = [](void* started) -> void* {
@@ -20,13 +18,13 @@ void runOnLargeStack(const std::function<void()>& work) {
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setstacksize(&attributes, kLargeStackBytes);
   pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, run, &task);
   pthread_attr_destroy(&attributes);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start the compiler's thread");
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a thread");
   pthread_join(thread, nullptr);
   task.get_future().get();
 }
 
-}  // namespace millrace::backend
+}  // namespace millrace::rt

@@ -1,0 +1,189 @@
+// Working out which function a call means.
+
+#include <algorithm>
+#include <format>
+
+#include "compiler/check/checker.h"
+
+namespace millrace::check {
+
+using namespace tree;
+
+namespace {
+
+bool anyError(const std::vector<Argument>& arguments) {
+  return std::ranges::any_of(arguments,
+                             [](const Argument& each) { return each.value != nullptr && each.value->isError(); });
+}
+
+std::vector<std::string> parameterNames(const ast::Function& function) {
+  std::vector<std::string> names;
+  names.reserve(function.parameters.size());
+  for (const ast::Parameter& parameter : function.parameters) names.push_back(parameter.name.text);
+  return names;
+}
+
+}  // namespace
+
+const ast::Function* Checker::ownFunction(std::string_view name) const {
+  const auto found = functions_.find(name);
+  return frame_.site || found == functions_.end() ? nullptr : found->second;
+}
+
+Node* Checker::check(const ast::Call& call, Span span) {
+  const std::string& name = call.callee.text;
+  if (!frame_.site && aliases_.contains(name)) return construct(resolveTypeName(name, span), call, span);
+  Node* receiver = call.style == ast::Call::Style::Plain ? nullptr : check(*call.arguments.front().value);
+  const ast::Function* own = ownFunction(name);
+  const bool isOwn = own != nullptr && own->kind == ast::Function::Kind::Fn;
+  const Binding* bound = lookUp(frame_.scope, name);
+  const auto* callable = bound == nullptr ? nullptr : std::get_if<Callable>(bound);
+  if (receiver != nullptr && receiver->type->is(Kind::Table)) return checkStep(call, receiver, span);
+  if (!isOwn && callable == nullptr && std::ranges::contains(stepNames(), name)) return checkStep(call, receiver, span);
+  // It may have been a table, and then the other arguments are not expressions.
+  if (receiver != nullptr && receiver->isError()) return receiver;
+
+  Nodes statements;
+  const std::vector<Argument> arguments = checkArguments(call, receiver, statements);
+  const auto* variable = bound == nullptr ? nullptr : std::get_if<Variable*>(bound);
+  if (variable != nullptr && (*variable)->type->is(Kind::Error)) return at(span).error();
+  Node* result =
+      callable != nullptr ? callCallable(*callable, arguments, span) : callNamed(call.callee, arguments, span);
+  return at(span).then(std::move(statements), result);
+}
+
+std::vector<Argument> Checker::checkArguments(const ast::Call& call, Node* receiver, Nodes& statements) {
+  std::vector<Argument> arguments;
+  for (const ast::Argument& written : call.arguments) {
+    if (written.form == ast::Argument::Form::Spread || written.form == ast::Argument::Form::Typed) {
+      for (const Item& item : expand({&written, 1}, statements))
+        arguments.push_back({.value = item.value, .span = written.span});
+      continue;
+    }
+    Argument argument = receiver != nullptr && arguments.empty() ? Argument{.value = receiver, .span = written.span}
+                                                                 : checkArgument(*written.value);
+    if (argument.value != nullptr && !argument.value->type->is(Kind::Rows))
+      argument.value = requireValue(argument.value);
+    argument.label = written.label.text;
+    arguments.push_back(std::move(argument));
+  }
+  return arguments;
+}
+
+Argument Checker::checkArgument(const ast::Expr& expr) {
+  if (const auto* lambda = std::get_if<ast::Lambda>(&expr.node)) {
+    return {.span = expr.span, .callable = Callable{.target = lambda, .frame = frame_}};
+  }
+  const auto* name = std::get_if<ast::Name>(&expr.node);
+  if (name != nullptr && scopeOfColumn(name->text) == nullptr) {
+    const Binding* bound = lookUp(frame_.scope, name->text);
+    if (bound != nullptr && std::holds_alternative<Callable>(*bound)) {
+      return {.span = expr.span, .callable = std::get<Callable>(*bound)};
+    }
+    if (bound == nullptr && (ownFunction(name->text) != nullptr || !library_.functions(name->text).empty())) {
+      return {.span = expr.span, .callable = Callable{.target = name->text, .frame = frame_}};
+    }
+  }
+  return {.value = check(expr), .span = expr.span};
+}
+
+Node* Checker::callNamed(const ast::Identifier& name, const std::vector<Argument>& arguments, Span span) {
+  const ast::Function* own = ownFunction(name.text);
+  std::vector<const ast::Function*> overloads;
+  if (frame_.site || !name.text.starts_with('_')) overloads = library_.functions(name.text);
+  if (own != nullptr && own->kind == ast::Function::Kind::Extern) return at(span).error();
+  if (own != nullptr && own->kind != ast::Function::Kind::Fn) own = nullptr;
+  if (anyError(arguments) && (own != nullptr || !overloads.empty() || name.text == "print")) return at(span).error();
+
+  if (own != nullptr) {
+    if (Node* result = tryOverloads({&own, 1}, arguments, span)) return result;
+  }
+  if (Node* result = tryBuiltin(name.text, arguments, span)) return result;
+  if (Node* result = tryOverloads(overloads, arguments, span)) return result;
+  if (own != nullptr) return reportNoOverload({&own, 1}, arguments, span);
+  return overloads.empty() ? unknownFunction(name) : reportNoOverload(overloads, arguments, span);
+}
+
+Node* Checker::tryLibrary(const std::string& name, const Nodes& values, Span span) {
+  if (check::anyError(values)) return at(span).error();
+  std::vector<Argument> arguments;
+  for (Node* value : values) arguments.push_back({.value = value, .span = value->span});
+  return tryOverloads(library_.functions(name), arguments, span);
+}
+
+Node* Checker::tryOverloads(std::span<const ast::Function* const> overloads, const std::vector<Argument>& arguments,
+                            Span span) {
+  std::optional<Match> best;
+  for (const ast::Function* overload : overloads) {
+    auto found = match(signatureOf(*overload), arguments);
+    if (found && (!best || found->cost < best->cost)) best = std::move(*found);
+  }
+  return best ? apply(*best, span) : nullptr;
+}
+
+Node* Checker::reportNoOverload(std::span<const ast::Function* const> overloads, const std::vector<Argument>& arguments,
+                                Span span) {
+  if (overloads.size() == 1) {
+    const Signature& signature = signatureOf(*overloads.front());
+    const Mismatch mismatch = match(signature, arguments).error();
+    Diagnostic& error = report(mismatch.span.value_or(span), mismatch.message);
+    if (!mismatch.unknownLabel.empty()) error.suggest(mismatch.unknownLabel, parameterNames(*overloads.front()));
+    error.hint("it is declared as " + code(signature.spell()));
+    return at(span).error();
+  }
+  std::string given;
+  for (const Argument& argument : arguments) {
+    given += std::format("{}{}{}{}", given.empty() ? "" : ", ", argument.label, argument.label.empty() ? "" : "=",
+                         argument.value == nullptr ? "a function" : types::spell(argument.value->type));
+  }
+  Diagnostic& error = report(span, std::format("`{}` does not take `({})`", overloads.front()->name.text, given));
+  for (const ast::Function* overload : overloads) error.hint("there is " + code(signatureOf(*overload).spell()));
+  return at(span).error();
+}
+
+Node* Checker::unknownFunction(const ast::Identifier& name) {
+  if (ownFunction(name.text) != nullptr) {
+    return refuse(name.span, code(name.text) + " is a block, and cannot be called",
+                  "pass it to `map`, `reduce` or `map_reduce`");
+  }
+  std::vector<std::string> known = library_.names(false);
+  known.append_range(stepNames());
+  known.insert(known.end(), {"print", "first", "last"});
+  for (const auto& [each, function] : functions_) known.push_back(each);
+  report(name.span, "unknown function " + code(name.text)).suggest(name.text == "str" ? "strin" : name.text, known);
+  return at(name.span).error();
+}
+
+Node* Checker::callCallable(const Callable& callable, const std::vector<Argument>& arguments, Span span) {
+  if (anyError(arguments) || !requireRoomToInline(span)) return at(span).error();
+  const Temporarily deeper(callDepth_, callDepth_ + 1);
+  if (const auto* function = std::get_if<Function*>(&callable.target)) {
+    Nodes values;
+    for (const Argument& argument : arguments) values.push_back(argument.value);
+    return at(span).node(Call{*function}, (*function)->result, std::move(values));
+  }
+  const Span call = at(span).span();
+  const Temporarily whereWritten(frame_, callable.frame);
+  if (const auto* name = std::get_if<std::string>(&callable.target)) {
+    return callNamed({.text = *name, .span = call}, arguments, call);
+  }
+  const ast::Lambda& lambda = *std::get<const ast::Lambda*>(callable.target);
+  if (lambda.parameters.size() != arguments.size()) {
+    return refuse(call, std::format("the lambda has {} parameters, but is called with {} arguments",
+                                    lambda.parameters.size(), arguments.size()));
+  }
+  frame_.region = ++regionCount_;
+  const InnerScope scope(frame_);
+  Nodes statements;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Argument& argument = arguments[i];
+    if (argument.callable) {
+      bind(lambda.parameters[i], *argument.callable);
+    } else {
+      bindValue(lambda.parameters[i], argument.value, statements);
+    }
+  }
+  return at(call).then(std::move(statements), check(*lambda.body));
+}
+
+}  // namespace millrace::check

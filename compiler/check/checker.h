@@ -1,0 +1,287 @@
+#pragma once
+
+// The checker's state. Its methods are split over this folder by the construct that they check.
+// A method that reports an error gives a node or type of kind Error, and says nothing of an operand that is one.
+
+#include <functional>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "compiler/check/check.h"
+#include "compiler/check/conversions.h"
+#include "compiler/check/scope.h"
+#include "compiler/check/signature.h"
+#include "compiler/tree/make.h"
+
+namespace millrace::check {
+
+class StepArguments;
+
+[[nodiscard]] const ast::Annotation* findAnnotation(const ast::Function& function, std::string_view name);
+/// In backticks, as messages show code.
+[[nodiscard]] inline std::string code(std::string_view text) { return "`" + std::string(text) + "`"; }
+[[nodiscard]] inline std::string code(Type type) { return code(types::spell(type)); }
+[[nodiscard]] bool anyError(const std::vector<tree::Node*>& nodes);
+
+class Checker {
+ public:
+  using Node = tree::Node;
+  using Nodes = std::vector<tree::Node*>;
+  using Variable = tree::Variable;
+
+  Checker(std::string scriptDir, Library& library, tree::Program& program, plan::Plan& plan, Diagnostics& diagnostics);
+
+  void checkScript(const ast::Script& script, Span whole);
+
+ private:
+  // declarations.cpp
+  void declare(const ast::Script& script);
+  void declare(const ast::Function& function);
+  void checkUnused(const ast::Function& function);
+  [[nodiscard]] tree::Make at(Span span) const { return {program_, frame_.site.value_or(span)}; }
+  Diagnostic& report(Span span, std::string message);
+  /// Reports, and gives an error node.
+  Node* refuse(Span span, std::string message, std::string hint = "");
+  /// Converts, or reports that `what` must be of type `to`.
+  Node* require(Node* value, Type to, const std::string& what);
+
+  // type_expressions.cpp
+  Type resolveType(const ast::Expr& expr);
+  Type resolveTypeName(const std::string& name, Span span);
+  Type resolveContainerType(const ast::Index& index, Span span);
+  Type resolveRecordType(const std::vector<ast::Argument>& fields);
+  Type containerOf(Kind kind, std::vector<Type> parts, Span span);
+
+  // names.cpp
+  struct Facts {
+    const tree::Function* owner = nullptr;
+    int region = 0;
+    bool isSnapshot = false;
+    /// For a `var` that starts as a copy of a part of another: its uses, to tell whether changes to it are lost.
+    bool isCopy = false;
+    std::vector<const Node*> reads;
+    std::optional<Span> lastChange;
+    std::uint32_t changeVisibleFrom = 0;
+  };
+  Variable* declareVariable(const ast::Identifier& name, Type type, bool isMutable = false,
+                            tree::Storage storage = tree::Storage::Local);
+  void bind(const ast::Identifier& name, Binding binding);
+  /// Binds an immutable name, to the very variable that `value` reads if that cannot change.
+  void bindValue(const ast::Identifier& name, Node* value, Nodes& out);
+  [[nodiscard]] static const Binding* lookUp(const Scope* scope, std::string_view name);
+  /// The scope whose row has `name` as a column, unless a nearer variable hides it.
+  [[nodiscard]] const Scope* scopeOfColumn(std::string_view name) const;
+  Node* check(const ast::Name& name, Span span);
+  Node* readVariable(Variable* variable, Span span);
+  Node* unknownName(const std::string& name, Span span);
+  /// False, with an error, unless the code here may change `place`. `isUsed`: the change also gives a value.
+  bool requireChangeable(Node* place, bool isUsed);
+  void reportLostChanges();
+
+  // expressions.cpp
+  /// Any expression, even a table or a call that gives nothing.
+  Node* check(const ast::Expr& expr);
+  /// One that can be stored.
+  Node* checkValue(const ast::Expr& expr);
+  Node* requireValue(Node* node);
+  Node* checkCondition(const ast::Expr& expr);
+  Node* asCondition(Node* value);
+  Node* check(const ast::Literal& literal, Span span);
+  Node* check(const ast::FormatString& format, Span span);
+  Node* check(const ast::Field& field, Span span);
+  Node* check(const ast::Index& index, Span span);
+  Node* check(const ast::Slice& slice, Span span);
+  Node* check(const ast::Conditional& conditional, Span span);
+  Node* check(const ast::Lambda& lambda, Span span);
+  Node* check(const ast::Nullable& nullable, Span span);
+  Node* fieldOf(Node* record, const ast::Identifier& name, Span span);
+  Node* itemOf(Node* object, Node* index, Span span);
+  Node* concatenate(const Nodes& values, Span span);
+  /// Converts all to their common type, which it gives.
+  Type unify(Nodes& values, std::string_view what);
+
+  // containers.cpp
+  struct Item {
+    std::string name;
+    Node* value;
+  };
+  Node* check(const ast::Tuple& tuple, Span span);
+  Node* check(const ast::List& list, Span span);
+  Node* check(const ast::Set& set, Span span);
+  Node* check(const ast::Dict& dict, Span span);
+  Node* check(const ast::Comprehension& comprehension, Span span);
+  Node* checkItems(Kind kind, const std::vector<ast::ExprPtr>& items, Span span);
+  Node* checkClauses(std::span<const ast::Comprehension::Clause> clauses, const std::function<Node*()>& innermost);
+  /// Spreads each `*record`, which `statements` evaluates first.
+  std::vector<Item> expand(std::span<const ast::Argument> arguments, Nodes& statements);
+  Node* construct(Type record, const ast::Call& call, Span span);
+  /// The fields of `wanted`, taken by name from `record`.
+  Node* pick(Node* record, Type wanted, Span span);
+
+  // operators.cpp
+  Node* check(const ast::Unary& unary, Span span);
+  Node* check(const ast::Binary& binary, Span span);
+  Node* check(const ast::Comparison& comparison, Span span);
+  Node* operate(ast::BinaryOp op, Node* left, Node* right, Span span);
+  Node* coalesce(Node* left, Node* right, Span span);
+  Node* compare(ast::CompareOp op, Node* left, Node* right, Span span);
+  Node* checkMembership(Node* item, Node* container, Span span);
+  bool requireOrdered(Type type, Span span);
+
+  // calls.cpp
+  Node* check(const ast::Call& call, Span span);
+  std::vector<Argument> checkArguments(const ast::Call& call, Node* receiver, Nodes& statements);
+  Argument checkArgument(const ast::Expr& expr);
+  Node* callNamed(const ast::Identifier& name, const std::vector<Argument>& arguments, Span span);
+  /// Null, with nothing reported, if no overload fits.
+  Node* tryLibrary(const std::string& name, const Nodes& values, Span span);
+  Node* tryOverloads(std::span<const ast::Function* const> overloads, const std::vector<Argument>& arguments,
+                     Span span);
+  Node* reportNoOverload(std::span<const ast::Function* const> overloads, const std::vector<Argument>& arguments,
+                         Span span);
+  Node* unknownFunction(const ast::Identifier& name);
+  Node* callCallable(const Callable& callable, const std::vector<Argument>& arguments, Span span);
+  [[nodiscard]] const ast::Function* ownFunction(std::string_view name) const;
+
+  // builtins.cpp
+  /// Null if `name` with these arguments is not one of the compiler's own functions.
+  Node* tryBuiltin(const std::string& name, const std::vector<Argument>& arguments, Span span);
+  Node* callPrint(const std::vector<Argument>& arguments, Span span);
+  Node* callExtreme(bool isGreatest, Nodes values, Span span);
+  Node* callExternal(const Match& match, Nodes values, Span span);
+  Node* callIntrinsic(std::string_view name, Type result, Nodes values, Span span);
+
+  // functions.cpp
+  const Signature& signatureOf(const ast::Function& function);
+  Node* apply(const Match& match, Span span);
+  Node* callInstance(const Match& match, Nodes values, Span span);
+  Node* callInline(const Match& match, const Nodes& values, Span span);
+  /// The frame for a function's body, with no scope of its own yet.
+  Frame frameFor(const ast::Function& function, Span call);
+  Node* checkFunctionBody(const ast::Function& function, Type declaredResult);
+  /// Binds the type parameters, and gives the declared result type or null.
+  Type bindTypeArguments(const Match& match);
+  bool requireNotRecursive(const ast::Function& function, Span call);
+  Node* refuseRecursion(const ast::Function& function, Span call);
+  bool requireRoomToInline(Span call);
+  /// Says of errors from `first` on that they arose from this use of `function`.
+  void attributeErrors(std::size_t first, const ast::Function& function, Span use);
+
+  // statements.cpp
+  Node* checkBody(const ast::Body& body);
+  Nodes checkStatements(const std::vector<ast::Stmt>& statements);
+  void check(const ast::Let& let, Span span, Nodes& out);
+  void check(const ast::If& branch, Span span, Nodes& out);
+  void check(const ast::For& loop, Span span, Nodes& out);
+  void check(const ast::While& loop, Span span, Nodes& out);
+  void check(const ast::Break& jump, Span span, Nodes& out);
+  void check(const ast::Continue& jump, Span span, Nodes& out);
+  void check(const ast::Return& exit, Span span, Nodes& out);
+  void check(const ast::Assert& assertion, Span span, Nodes& out);
+  void check(const ast::Evaluate& evaluate, Span span, Nodes& out);
+  void check(const ast::Param& param, Span span, Nodes& out);
+  void bindPattern(const ast::Pattern& pattern, Node* value, bool isMutable, Nodes& out);
+  /// `count` parts of a tuple or list, which `out` evaluates first.
+  Nodes unpack(Node* value, std::size_t count, Span span, Nodes& out);
+  /// A loop over `source`, whose body is checked in a scope with `pattern` bound.
+  Node* checkLoop(const ast::Pattern& pattern, Node* source, const std::function<Node*()>& body);
+  Node* checkLoopBody(const ast::Body& body, LoopExits& exits, Span loop);
+
+  // assignments.cpp
+  void check(const ast::Assign& assign, Span span, Nodes& out);
+  void assignTo(const ast::Expr& target, Node* value, Nodes& out);
+  Node* checkPlace(const ast::Expr& target);
+  Node* update(Node* place, ast::BinaryOp op, Node* value, Span span);
+
+  // blocks.cpp
+  struct Block {
+    tree::Function* function;
+    Type output;
+  };
+  /// The block that `expr` names, or null with an error.
+  const ast::Function* findBlock(const ast::Expr& expr, bool wantsMapper);
+  /// `(row)` or `(key, rows)`, for rows of type `input`. With `collects`, it returns a list of what it emits.
+  Block checkBlock(const ast::Function& block, Type input, const std::vector<Type>& parameters, Span use,
+                   bool collects = false);
+  plan::Combiner checkCombiner(const ast::Expr& expr, const ast::Function& reducer, Type key, Type input);
+  void check(const ast::Emit& emit, Span span, Nodes& out);
+  Node* rowFromItems(const std::vector<Item>& items, Span span);
+  Node* rowFromRecord(Node* record);
+
+  // steps.cpp
+  struct StepInfo {
+    std::string_view name;
+    plan::Table* (Checker::*check)(plan::Table* input, StepArguments& arguments);
+    bool takesTable;
+  };
+  [[nodiscard]] static std::span<const StepInfo> steps();
+  [[nodiscard]] static std::vector<std::string> stepNames();
+  /// `receiver` is the first argument, if that has been checked already.
+  Node* checkStep(const ast::Call& call, Node* receiver, Span span);
+  plan::Table* addTable(decltype(plan::Table::step) step, plan::Table* input, Type row, Span span);
+  plan::Table* addMap(plan::Table* input, const ast::Expr& mapper, Span span);
+  plan::Table* addReduce(plan::Table* input, const ast::Expr* reducer, const StepArguments& arguments);
+  /// A mapper whose body `build` makes, with the columns in scope.
+  plan::Table* addRowStep(plan::Table* input, const std::string& name, Span span,
+                          const std::function<Node*(Variable* row)>& build);
+  plan::Table* stepMap(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepReduce(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepMapReduce(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepFilter(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepSelect(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepDerive(plan::Table* input, StepArguments& arguments);
+
+  // columns.cpp
+  std::vector<std::size_t> checkColumnList(const ast::Expr& expr, Type row);
+  std::vector<plan::SortColumn> checkSortColumns(const ast::Expr* sort, const ast::Expr* ascending, Type row);
+  std::vector<std::string> columnNamesIn(const ast::Expr& expr, Type row);
+  Node* checkNewColumn(const ast::Argument& argument);
+  Node* checkColumnValue(const ast::Expr& expr);
+
+  // sources_and_sinks.cpp
+  static constexpr std::int64_t kRowsShown = 20;
+  plan::Table* stepRead(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepReadLines(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepTable(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepWrite(plan::Table* input, StepArguments& arguments);
+  plan::Table* stepShow(plan::Table* input, StepArguments& arguments);
+  plan::Table* addFiles(plan::ReadFiles::Format format, Type row, const StepArguments& arguments);
+  Node* checkOption(const StepArguments& arguments, std::string_view name, Node* otherwise);
+  Node* checkStringList(const ast::Expr& expr, const std::string& what);
+  Node* run(plan::Table* table, Node* declaration);
+  Node* show(plan::Table* table, Node* count, Span span);
+
+  struct Alias {
+    const ast::TypeAlias* declaration;
+    Type type = nullptr;
+    bool isResolving = false;
+  };
+  using InstanceKey = std::tuple<const ast::Function*, std::vector<Type>, int>;
+
+  std::string scriptDir_;
+  Library& library_;
+  tree::Program& program_;
+  plan::Plan& plan_;
+  Diagnostics& diagnostics_;
+  Converter converter_;
+
+  std::map<std::string, const ast::Function*, std::less<>> functions_;
+  std::map<std::string, Alias, std::less<>> aliases_;
+  std::set<const ast::Function*> used_;
+  std::map<const ast::Function*, Signature> signatures_;
+  std::map<InstanceKey, tree::Function*> instances_;
+  std::map<const Variable*, Facts> facts_;
+  Scope globals_;
+  Frame frame_;
+  int regionCount_ = 0;
+  int stepCount_ = 0;
+  int callDepth_ = 0;
+  bool hasMutableGlobals_ = false;
+  bool isTooLarge_ = false;
+};
+
+}  // namespace millrace::check

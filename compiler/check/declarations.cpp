@@ -1,0 +1,140 @@
+// A script as a whole: its declarations, and then its statements in order.
+
+#include <algorithm>
+
+#include "compiler/check/checker.h"
+
+namespace millrace::check {
+
+using namespace tree;
+
+namespace {
+
+std::vector<std::string> annotationsAllowedOn(ast::Function::Kind kind) {
+  using enum ast::Function::Kind;
+  if (kind == Mapper) return {"output"};
+  if (kind == Reducer || kind == Combiner) return {"output", "associative"};
+  return {};
+}
+
+std::string conversionHint(Type from, Type to) {
+  from = types::present(from);
+  to = types::present(to);
+  if (from->is(Kind::Never)) return "to allow null, declare it as " + code(types::optional(to));
+  if (from->is(Kind::Float) && to->is(Kind::Int)) {
+    return "convert with `int(…)` or `round(…)`, or make it a float from the start, as in `0.0`";
+  }
+  if ((from->is(Kind::String) && to->isNumber()) || (to->is(Kind::String) && from->parts.empty())) {
+    return "convert with " + code(types::spell(to) + "(…)");
+  }
+  return "";
+}
+
+}  // namespace
+
+const ast::Annotation* findAnnotation(const ast::Function& function, std::string_view name) {
+  const auto found = std::ranges::find(function.annotations, name, [](const auto& each) { return each.name.text; });
+  return found == function.annotations.end() ? nullptr : &*found;
+}
+
+bool anyError(const std::vector<Node*>& nodes) { return std::ranges::any_of(nodes, &Node::isError); }
+
+void checkScript(const ast::Script& script, Span whole, const std::string& scriptDir, Library& library,
+                 Program& program, plan::Plan& plan, Diagnostics& diagnostics) {
+  Checker(scriptDir, library, program, plan, diagnostics).checkScript(script, whole);
+}
+
+Checker::Checker(std::string scriptDir, Library& library, Program& program, plan::Plan& plan, Diagnostics& diagnostics)
+    : scriptDir_(std::move(scriptDir)),
+      library_(library),
+      program_(program),
+      plan_(plan),
+      diagnostics_(diagnostics),
+      converter_(program) {}
+
+void Checker::checkScript(const ast::Script& script, Span whole) {
+  declare(script);
+  program_.main = at(whole).function("main", {});
+  frame_ = {.scope = &globals_, .function = program_.main};
+  program_.main->body = at(whole).block(checkStatements(script.statements));
+  for (const ast::TypeAlias& alias : script.types) resolveTypeName(alias.name.text, alias.name.span);
+  for (const ast::Function& function : script.functions) {
+    if (!used_.contains(&function)) checkUnused(function);
+  }
+  if (diagnostics_.empty()) reportLostChanges();
+}
+
+void Checker::declare(const ast::Script& script) {
+  for (const ast::Import& import : script.imports) report(import.span, "`import` is not supported yet");
+  for (const ast::Test& test : script.tests) report(test.span, "`test` is not supported yet");
+  for (const ast::TypeAlias& alias : script.types) {
+    const auto [first, isNew] = aliases_.emplace(alias.name.text, Alias{.declaration = &alias});
+    if (isNew) continue;
+    report(alias.name.span, "the type " + code(alias.name.text) + " is declared twice")
+        .label(first->second.declaration->name.span, "first declared here");
+  }
+  for (const ast::Function& function : script.functions) declare(function);
+}
+
+void Checker::declare(const ast::Function& function) {
+  const ast::Identifier& name = function.name;
+  if (const auto [first, isNew] = functions_.emplace(name.text, &function); !isNew) {
+    report(name.span, code(name.text) + " is declared twice").label(first->second->name.span, "first declared here");
+  }
+  if (function.kind == ast::Function::Kind::Extern) {
+    report(name.span, "`extern fn` is not supported yet");
+    return;
+  }
+  const std::vector<std::string> allowed = annotationsAllowedOn(function.kind);
+  for (const ast::Annotation& annotation : function.annotations) {
+    const std::string written = code("@" + annotation.name.text);
+    if (!std::ranges::contains(allowed, annotation.name.text)) {
+      report(annotation.name.span, written + " does not apply to " + code(name.text))
+          .suggest(annotation.name.text, allowed);
+    } else if (&annotation != findAnnotation(function, annotation.name.text)) {
+      report(annotation.name.span, written + " is given twice");
+    }
+  }
+  for (const ast::Parameter& parameter : function.parameters) {
+    if (parameter.isMutable && (&parameter != &function.parameters.front() || parameter.defaultValue)) {
+      report(parameter.name.span, "only a function's first parameter can be `var`, and it has no default");
+    }
+  }
+}
+
+// Parameters of unknown type are given the error type, which still lets mistakes in names and the like show.
+void Checker::checkUnused(const ast::Function& function) {
+  if (function.kind == ast::Function::Kind::Extern) return;
+  if (function.kind != ast::Function::Kind::Fn) {
+    const std::size_t count = function.kind == ast::Function::Kind::Mapper ? 1 : 2;
+    checkBlock(function, types::error(), std::vector<Type>(count, types::error()), function.name.span);
+    return;
+  }
+  const Signature& signature = signatureOf(function);
+  Match match{.signature = &signature};
+  for (const ast::Identifier& parameter : function.typeParameters) match.typeArguments[parameter.text] = types::error();
+  Nodes values;
+  for (const Type declared : signature.parameters) {
+    const bool isKnown = declared != nullptr && !declared->is(Kind::Each);
+    values.push_back(at(function.span).zero(isKnown ? substitute(declared, match.typeArguments) : types::error()));
+  }
+  callInstance(match, std::move(values), function.name.span);
+}
+
+Diagnostic& Checker::report(Span span, std::string message) {
+  return diagnostics_.error(frame_.site.value_or(span), std::move(message));
+}
+
+Node* Checker::refuse(Span span, std::string message, std::string hint) {
+  Diagnostic& diagnostic = report(span, std::move(message));
+  if (!hint.empty()) diagnostic.hint(std::move(hint));
+  return at(span).error();
+}
+
+Node* Checker::require(Node* value, Type to, const std::string& what) {
+  if (converts(value->type, to)) return converter_.convert(value, to, what);
+  return refuse(value->span, what + " must be " + code(to) + ", but this is " + code(value->type),
+                conversionHint(value->type, to));
+}
+
+}  // namespace millrace::check

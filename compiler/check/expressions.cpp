@@ -1,0 +1,187 @@
+// Literals, conditions, and getting at the parts of a value.
+
+#include <algorithm>
+#include <format>
+
+#include "compiler/check/checker.h"
+
+namespace millrace::check {
+
+using namespace tree;
+
+Node* Checker::check(const ast::Expr& expr) {
+  return std::visit([&](const auto& node) { return check(node, expr.span); }, expr.node);
+}
+
+Node* Checker::checkValue(const ast::Expr& expr) { return requireValue(check(expr)); }
+
+Node* Checker::requireValue(Node* node) {
+  if (node->type->is(Kind::Unit)) return refuse(node->span, "this gives no value");
+  if (node->type->is(Kind::Table)) {
+    return refuse(node->span, "a table is not a value", "name it with `let`, or pass it to a step with `|>`");
+  }
+  if (node->type->is(Kind::Rows)) {
+    return refuse(node->span, "a group's rows can be walked, but not stored", "to keep them, write `list(rows)`");
+  }
+  return node;
+}
+
+Node* Checker::checkCondition(const ast::Expr& expr) { return asCondition(checkValue(expr)); }
+
+Node* Checker::asCondition(Node* value) {
+  const Type type = value->type;
+  if (!converts(type, types::optional(types::boolean()))) {
+    const char* test = type->is(Kind::Optional) ? "… is not null" : type->isNumber() ? "… != 0" : "len(…) > 0";
+    return refuse(value->span, "a condition must be `bool`, but this is " + code(type),
+                  "say what to test: " + code(test));
+  }
+  if (!type->is(Kind::Optional)) return require(value, types::boolean(), "a condition");
+  return coalesce(value, at(value->span).boolean(false), value->span);
+}
+
+Node* Checker::check(const ast::Literal& literal, Span span) {
+  const Make make = at(span);
+  return std::visit(Overloaded{
+                        [&](ast::Null) { return make.zero(types::null()); },
+                        [&](bool value) { return make.boolean(value); },
+                        [&](std::int64_t value) { return make.integer(value); },
+                        [&](double value) { return make.real(value); },
+                        [&](const std::string& value) { return make.string(value); },
+                    },
+                    literal.value);
+}
+
+Node* Checker::check(const ast::FormatString& format, Span span) {
+  Nodes values;
+  for (const ast::FormatString::Part& part : format.parts) {
+    if (!part.text.empty()) values.push_back(at(span).string(part.text));
+    if (!part.value) continue;
+    Node* value = checkValue(*part.value);
+    Node* formatted =
+        part.spec.empty() ? value : tryLibrary("_format", {value, at(span).string(part.spec)}, value->span);
+    values.push_back(
+        formatted != nullptr
+            ? formatted
+            : refuse(value->span, "a format applies to a number or a string, but this is " + code(value->type)));
+  }
+  return concatenate(values, span);
+}
+
+Node* Checker::concatenate(const Nodes& values, Span span) {
+  const Make make = at(span);
+  Variable* text = make.variable("", types::string(), true);
+  Nodes statements{make.let(text, make.string(""))};
+  for (Node* value : values) {
+    statements.push_back(make.statement(Intrinsic{Intrinsic::Kind::AppendText}, {make.read(text), value}));
+  }
+  return make.then(std::move(statements), make.read(text));
+}
+
+Node* Checker::check(const ast::Field& field, Span span) {
+  // `row.x` is a column even of a table that has a column named `row`.
+  const auto* name = std::get_if<ast::Name>(&field.object->node);
+  const Scope* columns = name != nullptr && name->text == "row" ? scopeOfColumn("row") : nullptr;
+  return fieldOf(columns != nullptr ? at(span).read(columns->row) : checkValue(*field.object), field.name, span);
+}
+
+Node* Checker::fieldOf(Node* record, const ast::Identifier& name, Span span) {
+  if (record->isError()) return record;
+  const Type type = types::present(record->type);
+  const std::optional<std::size_t> index = type->is(Kind::Record) ? type->fieldIndex(name.text) : std::nullopt;
+  if (index)
+    return at(span).unlessNull({record}, [&](const Nodes& present) { return at(span).field(present[0], *index); });
+  Diagnostic& error =
+      report(name.span, "no field " + code(name.text) + " in " + code(type)).suggest(name.text, type->names);
+  if (error.hints.empty() && !library_.functions(name.text).empty())
+    error.hint("to call it, write " + code(name.text + "()"));
+  return at(span).error();
+}
+
+Node* Checker::check(const ast::Index& index, Span span) {
+  Node* object = check(*index.object);
+  if (!object->type->is(Kind::Rows)) object = requireValue(object);
+  Nodes keys;
+  for (const ast::ExprPtr& key : index.indices) keys.push_back(checkValue(*key));
+  return itemOf(object, keys.size() == 1 ? keys.front() : at(span).tuple(keys), span);
+}
+
+Node* Checker::itemOf(Node* object, Node* index, Span span) {
+  const Make make = at(span);
+  if (object->isError() || index->isError()) return make.error();
+  const Type type = types::present(object->type);
+  if (type->is(Kind::Record)) {
+    const auto* constant = index->as<Constant>();
+    if (constant != nullptr && index->type->is(Kind::String)) {
+      return fieldOf(object, {.text = std::get<std::string>(constant->value), .span = index->span}, span);
+    }
+    const auto size = std::ssize(type->parts);
+    const auto* number = constant == nullptr ? nullptr : std::get_if<std::int64_t>(&constant->value);
+    if (number == nullptr || *number < -size || *number >= size) {
+      return refuse(index->span, std::format("an index into {} must be a literal number below {}", code(type), size));
+    }
+    const auto field = static_cast<std::size_t>(*number < 0 ? *number + size : *number);
+    return make.unlessNull({object}, [&](const Nodes& present) { return make.field(present[0], field); });
+  }
+  if (type->is(Kind::String)) {
+    Node* character = tryLibrary("_index", {object, index}, span);
+    return character != nullptr ? character : require(index, types::integer(), "an index");
+  }
+  if (!type->is(Kind::List) && !type->is(Kind::Dict) && !type->is(Kind::Rows)) {
+    return refuse(span, code(type) + " cannot be indexed");
+  }
+  const Type keyType = type->is(Kind::Dict) ? type->item() : types::integer();
+  const std::vector<bool> passesNull{object->type != type,
+                                     index->type->is(Kind::Optional) && !keyType->is(Kind::Optional)};
+  return make.unlessNull({object, index}, passesNull, [&](const Nodes& present) {
+    Node* key = require(present[1], keyType, type->is(Kind::Dict) ? "the key" : "an index");
+    return key->isError() ? key : make.node(tree::Item{}, type->parts.back(), {present[0], key});
+  });
+}
+
+Node* Checker::check(const ast::Slice& slice, Span span) {
+  Nodes values{checkValue(*slice.object)};
+  for (const ast::ExprPtr* bound : {&slice.start, &slice.stop, &slice.step}) {
+    const Type type = types::optional(types::integer());
+    values.push_back(*bound ? checkValue(**bound) : at(span).zero(type));
+    if (!converts(values.back()->type, type)) return require(values.back(), types::integer(), "a slice's bound");
+  }
+  // A bound that is null is not one that was left out: the null passes through, as it does in an index.
+  std::vector<bool> passesNull;
+  for (const Node* value : values) passesNull.push_back(value->type->is(Kind::Optional) && !value->is<Zero>());
+  return at(span).unlessNull(values, passesNull, [&](const Nodes& present) {
+    Node* sliced = tryLibrary("_slice", present, span);
+    return sliced != nullptr ? sliced : refuse(span, code(values.front()->type) + " cannot be sliced");
+  });
+}
+
+Node* Checker::check(const ast::Conditional& conditional, Span span) {
+  Node* condition = checkCondition(*conditional.condition);
+  Nodes branches{checkValue(*conditional.whenTrue), checkValue(*conditional.whenFalse)};
+  if (unify(branches, "both branches")->is(Kind::Error)) return at(span).error();
+  return at(span).choose(condition, branches[0], branches[1]);
+}
+
+Node* Checker::check(const ast::Lambda& /*lambda*/, Span span) {
+  return refuse(span, "a lambda can be passed to a function, but not stored", "to name it, declare a `fn`");
+}
+
+Node* Checker::check(const ast::Nullable& /*nullable*/, Span span) {
+  return refuse(span, "this is a type, not a value", "to replace a null, write `value ?? fallback`");
+}
+
+Type Checker::unify(Nodes& values, std::string_view what) {
+  Type type = types::never();
+  for (const Node* value : values) {
+    const Type common = commonType(type, value->type);
+    if (common == nullptr) {
+      report(value->span, std::format("{} must be of one type, but this is {}", what, code(value->type)))
+          .label(values.front()->span, "this is " + code(values.front()->type));
+      return types::error();
+    }
+    type = common;
+  }
+  for (Node*& value : values) value = converter_.convert(value, type, "the value");
+  return type;
+}
+
+}  // namespace millrace::check

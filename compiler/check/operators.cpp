@@ -1,0 +1,162 @@
+// Operators. Plain arithmetic and comparison are nodes of their own, and the rest call the library.
+
+#include <array>
+#include <format>
+#include <limits>
+
+#include "compiler/check/checker.h"
+
+namespace millrace::check {
+
+using namespace tree;
+
+namespace {
+
+struct OperatorInfo {
+  ast::BinaryOp op;
+  std::string_view spelling;
+  const char* function;
+  std::optional<Arithmetic::Kind> arithmetic;
+};
+
+const OperatorInfo& infoOf(ast::BinaryOp op) {
+  using enum ast::BinaryOp;
+  static constexpr auto kOperators = std::to_array<OperatorInfo>({
+      {Add, "+", "_add", Arithmetic::Kind::Add},
+      {Subtract, "-", "_subtract", Arithmetic::Kind::Subtract},
+      {Multiply, "*", "_multiply", Arithmetic::Kind::Multiply},
+      {Divide, "/", "_divide", Arithmetic::Kind::Divide},
+      {FloorDivide, "//", "_floor_divide", std::nullopt},
+      {Modulo, "%", "_modulo", std::nullopt},
+      {Power, "**", "_power", std::nullopt},
+      {BitAnd, "&", "_bit_and", Arithmetic::Kind::BitAnd},
+      {BitOr, "|", "_bit_or", Arithmetic::Kind::BitOr},
+      {BitXor, "^", "_bit_xor", Arithmetic::Kind::BitXor},
+      {ShiftLeft, "<<", "_shift_left", std::nullopt},
+      {ShiftRight, ">>", "_shift_right", std::nullopt},
+  });
+  return *std::ranges::find(kOperators, op, &OperatorInfo::op);
+}
+
+bool isNative(Arithmetic::Kind kind, Type type) {
+  if (kind >= Arithmetic::Kind::BitAnd) return type->is(Kind::Int) || type->is(Kind::Bool);
+  return kind == Arithmetic::Kind::Divide ? type->is(Kind::Float) : type->isNumber();
+}
+
+Relation relationOf(ast::CompareOp op) {
+  static_assert(static_cast<int>(ast::CompareOp::GreaterEqual) == static_cast<int>(Relation::GreaterEqual));
+  return static_cast<Relation>(op);
+}
+
+}  // namespace
+
+Node* Checker::check(const ast::Unary& unary, Span span) {
+  using enum ast::UnaryOp;
+  const Make make = at(span);
+  if (unary.op == Not) return make.negation(checkCondition(*unary.operand));
+  Node* operand = checkValue(*unary.operand);
+  if (operand->isError()) return operand;
+  if (unary.op == IsNull || unary.op == IsNotNull) {
+    Node* isNull = make.isNull(make.wrap(operand));
+    return unary.op == IsNull ? isNull : make.negation(isNull);
+  }
+  const Type type = types::present(operand->type);
+  if (unary.op == Invert ? !type->is(Kind::Int) : !type->isNumber() && !type->is(Kind::Never)) {
+    return refuse(span, std::format("cannot apply `{}` to {}", span.text().front(), code(operand->type)));
+  }
+  if (unary.op == Plus) return operand;
+  if (unary.op == Invert) return operate(ast::BinaryOp::BitXor, operand, make.integer(-1), span);
+  if (const auto* constant = operand->as<Constant>()) {
+    if (type->is(Kind::Float)) return make.real(-std::get<double>(constant->value));
+    const auto value = std::get<std::int64_t>(constant->value);
+    if (value != std::numeric_limits<std::int64_t>::min()) return make.integer(-value);
+  }
+  return operate(ast::BinaryOp::Multiply, operand, make.integer(-1), span);
+}
+
+Node* Checker::check(const ast::Binary& binary, Span span) {
+  if (binary.op == ast::BinaryOp::And || binary.op == ast::BinaryOp::Or) {
+    Node* left = checkCondition(*binary.left);
+    Node* right = checkCondition(*binary.right);
+    if (anyError({left, right})) return at(span).error();
+    return binary.op == ast::BinaryOp::And ? at(span).both(left, right) : at(span).either(left, right);
+  }
+  Node* left = checkValue(*binary.left);
+  return operate(binary.op, left, checkValue(*binary.right), span);
+}
+
+Node* Checker::operate(ast::BinaryOp op, Node* left, Node* right, Span span) {
+  if (anyError({left, right})) return at(span).error();
+  if (op == ast::BinaryOp::Coalesce) return coalesce(left, right, span);
+  const OperatorInfo& info = infoOf(op);
+  const Type common = commonType(types::present(left->type), types::present(right->type));
+  if (info.arithmetic && common != nullptr && isNative(*info.arithmetic, common)) {
+    return converter_.passingNull(at(span), Arithmetic{*info.arithmetic}, common, {left, right});
+  }
+  if (Node* result = tryLibrary(info.function, {left, right}, span)) return result;
+  const bool hasText = types::present(left->type)->is(Kind::String) || types::present(right->type)->is(Kind::String);
+  return refuse(span, std::format("cannot apply `{}` to {} and {}", info.spelling, code(left->type), code(right->type)),
+                hasText ? "text does not convert by itself; use `int(…)`, `float(…)`, `string(…)` or an f-string" : "");
+}
+
+Node* Checker::coalesce(Node* left, Node* right, Span span) {
+  const Type type = commonType(types::present(left->type), right->type);
+  if (type == nullptr) return require(right, types::present(left->type), "the fallback");
+  return at(span).node(Coalesce{}, type,
+                       {converter_.convert(left, types::optional(type), ""), converter_.convert(right, type, "")});
+}
+
+Node* Checker::check(const ast::Comparison& comparison, Span span) {
+  const Make make = at(span);
+  // Each operand is evaluated once, and only if the comparisons before it hold.
+  const auto chain = [&](const auto& rest, Node* left, std::size_t i) -> Node* {
+    Node* right = checkValue(*comparison.operands[i + 1]);
+    if (i + 1 == comparison.ops.size()) return compare(comparison.ops[i], left, right, span);
+    Nodes statements;
+    left = make.at(left->span).read(make.hold(left, statements));
+    Variable* middle = make.hold(right, statements);
+    Node* first = compare(comparison.ops[i], left, make.at(right->span).read(middle), span);
+    return make.then(std::move(statements), make.both(first, rest(rest, make.at(right->span).read(middle), i + 1)));
+  };
+  return chain(chain, checkValue(*comparison.operands.front()), 0);
+}
+
+Node* Checker::compare(ast::CompareOp op, Node* left, Node* right, Span span) {
+  const Make make = at(span);
+  if (anyError({left, right})) return make.error();
+  if (op == ast::CompareOp::In) return checkMembership(left, right, span);
+  if (op == ast::CompareOp::NotIn) return make.negation(checkMembership(left, right, span));
+  const Type type = commonType(types::present(left->type), types::present(right->type));
+  if (type == nullptr) {
+    return refuse(span, "cannot compare " + code(left->type) + " with " + code(right->type),
+                  "nothing converts by itself, but an int to a float");
+  }
+  const Relation relation = relationOf(op);
+  if (relation > Relation::NotEqual && !requireOrdered(type, span)) return make.error();
+  Nodes operands{left, right};
+  for (Node*& operand : operands) {
+    operand = converter_.convert(operand, operand->type->is(Kind::Optional) ? types::optional(type) : type, "");
+  }
+  return make.node(Compare{relation}, types::boolean(), std::move(operands));
+}
+
+Node* Checker::checkMembership(Node* item, Node* container, Span span) {
+  if (container->is<MakeRecord>() && container->type->isTuple()) {
+    Nodes items = container->operands;
+    const Type type = types::list(unify(items, "all items"));
+    container = at(container->span).node(MakeContainer{}, type, std::move(items));
+  }
+  Nodes statements;
+  Variable* kept = at(span).hold(item, statements);
+  Node* found = tryLibrary("_contains", {container, at(item->span).read(kept)}, span);
+  if (found == nullptr) return refuse(span, "cannot look for " + code(item->type) + " in " + code(container->type));
+  return at(span).then(std::move(statements), asCondition(found));
+}
+
+bool Checker::requireOrdered(Type type, Span span) {
+  if (types::isOrdered(type)) return true;
+  report(span, "values of " + code(type) + " have no order");
+  return false;
+}
+
+}  // namespace millrace::check

@@ -1,0 +1,136 @@
+// Scopes, branches, loops, and the ways out of them.
+
+#include <ranges>
+
+#include "compiler/codegen/containers.h"
+#include "compiler/codegen/references.h"
+#include "compiler/codegen/stage_emitter.h"
+#include "compiler/codegen/tree_emitter.h"
+
+namespace millrace::codegen {
+
+using namespace tree;
+
+llvm::Value* TreeEmitter::keep(Value value) {
+  llvm::Value* address = b_.slotWith(value.ir);
+  if (value.isOwned && types::isCounted(value.type)) owners_.push_back({.address = address, .type = value.type});
+  return address;
+}
+
+void TreeEmitter::releaseOwners(std::size_t keptCount) {
+  for (const Owner& owner : owners_ | std::views::drop(keptCount) | std::views::reverse) {
+    release(b_, b_.load(owner.type, owner.address), owner.type);
+  }
+}
+
+void TreeEmitter::inScope(llvm::function_ref<void()> body) {
+  const std::size_t outer = owners_.size();
+  body();
+  releaseOwners(outer);
+  owners_.resize(outer);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Do& /*block*/, const Node& node) {
+  const bool hasValue = !node.type->is(Kind::Unit) && !node.type->is(Kind::Never);
+  Value result = nothing(node);
+  inScope([&] {
+    for (const Node* statement : std::span(node.operands).first(node.operands.size() - (hasValue ? 1 : 0)))
+      drop(emit(*statement));
+    if (hasValue) result = owned(take(*node.operands.back()), node);
+  });
+  return result;
+}
+
+TreeEmitter::Value TreeEmitter::emit(const If& /*branch*/, const Node& node) {
+  return owned(b_.choose(
+                   take(*node.operands[0]), [&] { return take(*node.operands[1], node.type); },
+                   [&] { return take(*node.operands[2], node.type); }),
+               node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Labelled& labelled, const Node& node) {
+  const Target target{.block = b_.label("end"),
+                      .result = b_.slot(b_.module.typeOf(node.type)),
+                      .type = node.type,
+                      .ownerCount = owners_.size()};
+  targets_.insert_or_assign(labelled.label, target);
+  drop(emit(*node.operands[0]));
+  if (!node.type->is(Kind::Unit)) b_.unreachable();
+  b_.land(target.block);
+  return node.type->is(Kind::Unit) ? nothing(node) : owned(b_.load(node.type, target.result), node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Leave& leave, const Node& node) {
+  const Target target = targets_.at(leave.label);
+  b_.store(target.result, take(*node.operands[0], target.type));
+  releaseOwners(target.ownerCount);
+  b_.jump(target.block);
+  return nothing(node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Loop& loop, const Node& node) {
+  b_.loopWhile([&] { return b_.ir.getTrue(); },
+               [&] {
+                 if (loop.mayNeverEnd) b_.call("rt_poll", {b_.task});
+                 drop(emit(*node.operands[0]));
+               });
+  return nothing(node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const For& loop, const Node& node) {
+  const auto runBody = [&](Value item) {
+    inScope([&] {
+      addresses_[loop.variable] = keep(item);
+      drop(emit(*node.operands[1]));
+    });
+  };
+  const Type item = loop.variable->type;
+  inScope([&] {
+    const Value source = emit(*node.operands[0]);
+    keep(source);
+    if (source.type->is(Kind::Rows)) {
+      b_.forRange(b_.integer(0), around_.rowCount,
+                  [&](llvm::Value* index) { runBody({around_.rowAt(index), item, true}); });
+    } else {
+      forEachEntry(b_, source.ir, source.type, [&](llvm::Value* entry) {
+        runBody({source.type->is(Kind::Dict) ? b_.field(entry, 0) : entry, item});
+      });
+    }
+  });
+  return nothing(node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Collect& collect, const Node& node) {
+  llvm::Value* container = b_.slotWith(b_.module.zero(node.type));
+  targets_.insert_or_assign(collect.label, Target{.result = container, .type = node.type});
+  drop(emit(*node.operands[0]));
+  return owned(b_.loadPointer(container), node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Yield& yield, const Node& node) {
+  const Target target = targets_.at(yield.label);
+  addEntry(b_, target.result, target.type, take(*node.operands[0]));
+  return nothing(node);
+}
+
+// The next step only borrows the row, so its fields need no references of their own.
+TreeEmitter::Value TreeEmitter::emit(const Emit& /*output*/, const Node& node) {
+  withOperands(*node.operands[0], 0, [&](const Values& fields) { return b_.call(around_.next, {b_.record(fields)}); });
+  return nothing(node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Define& /*define*/, const Node& node) {
+  for (const Node* statement : node.operands) drop(emit(*statement));
+  return nothing(node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const IsRescanned& test, const Node& node) {
+  return owned(b_.ir.getInt1(around_.schedule->rescanned.contains(test.table)), node);
+}
+
+TreeEmitter::Value TreeEmitter::emit(const Run& run, const Node& node) {
+  runStages(b_, around_.schedule->stages.at(run.sink));
+  return nothing(node);
+}
+
+}  // namespace millrace::codegen

@@ -1,0 +1,120 @@
+#include "compiler/codegen/fold_emitter.h"
+
+#include <ranges>
+
+#include "compiler/codegen/row_records.h"
+#include "runtime/shuffle/fold_table.h"
+
+namespace millrace::codegen {
+namespace {
+
+llvm::StructType* layoutOf(ModuleBuilder& module, const plan::Fold& fold) {
+  std::vector<llvm::Type*> parts;
+  parts.reserve(fold.accumulators.size());
+  for (const tree::Accumulator* each : fold.accumulators) parts.push_back(AccumulatorState::layout(module, *each));
+  return llvm::StructType::get(module.context(), parts);
+}
+
+}  // namespace
+
+FoldEmitter::FoldEmitter(ModuleBuilder& module, const plan::Shuffle& shuffle, const plan::Fold& fold)
+    : module_(module),
+      fold_(fold),
+      group_(shuffle.step().group),
+      key_(fold.finish->parameters.front()->type),
+      layout_(layoutOf(module, fold)) {}
+
+llvm::Constant* FoldEmitter::foldType() const {
+  return module_.once("fold type", &fold_, [&] {
+    llvm::Type* pointer = module_.pointer();
+    llvm::Function* merging =
+        module_.define("merge", nullptr, {pointer, pointer}, [&](Builder& b, const Values& states) {
+          merge(b, states[0], states[1]);
+          return nullptr;
+        });
+    llvm::Function* saving =
+        module_.define("save", nullptr, {pointer, module_.word(), pointer}, [&](Builder& b, const Values& arguments) {
+          save(b, b.record({arguments[0], arguments[1]}), arguments[2]);
+          return nullptr;
+        });
+    merging->addFnAttr(llvm::Attribute::AlwaysInline);
+    saving->addFnAttr(llvm::Attribute::InlineHint);
+    llvm::Function* flushing = module_.declare("flush", nullptr, {});
+    llvm::Constant* type = module_.constant(module_.structure(
+        sizeof(rt::FoldType),
+        {{offsetof(rt::FoldType, keyWords), module_.integer(key_->parts.size() > 1 ? 4 : 2)},
+         {offsetof(rt::FoldType, stateSize), module_.integer(module_.sizeOf(layout_))},
+         {offsetof(rt::FoldType, initialState), module_.constant(llvm::Constant::getNullValue(layout_))},
+         {offsetof(rt::FoldType, merge), merging},
+         {offsetof(rt::FoldType, save), saving},
+         {offsetof(rt::FoldType, flush), flushing}}));
+    module_.define(flushing, [&](Builder& b, const Values&) { return b.call("rt_fold_flush", {b.task, type}); });
+    return type;
+  });
+}
+
+llvm::Value* FoldEmitter::findState(Builder& b, llvm::Value* row) const {
+  Values fields;
+  for (const std::size_t column : group_) fields.push_back(b.field(row, column));
+  if (isKey(types::integer())) return b.call("rt_fold_slot_word", {b.task, foldType(), fields.front()});
+  if (isKey(types::string())) return b.call("rt_fold_slot", {b.task, foldType(), fields.front()});
+  llvm::Value* key = b.record(fields);
+  llvm::Value* bytes = b.call("rt_scratch", {b.task, encodedBound(b, key, key_, Encoding::AscendingKey)});
+  const Cursor cursor(b, bytes);
+  cursor.encode(key, key_, Encoding::AscendingKey);
+  return b.call("rt_fold_slot", {b.task, foldType(), b.textBetween(bytes, cursor.position())});
+}
+
+void FoldEmitter::update(Builder& b, llvm::Value* row) const {
+  emitBody(b, *fold_.update, {row}, withStates(b, findState(b, row)));
+}
+
+void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
+                         llvm::Function* next) const {
+  llvm::Value* total = b.slotWith(llvm::Constant::getNullValue(layout_));
+  llvm::Value* saved = b.slot(layout_);
+  b.forRange(begin, end, [&](llvm::Value* index) {
+    const Cursor cursor(b, b.call("rt_record_payload", {b.call("rt_sorted_record", {view, index})}));
+    for (const AccumulatorState& part : partsOf(b, saved)) part.decode(cursor);
+    merge(b, total, saved);
+  });
+  Surroundings surroundings = withStates(b, total);
+  surroundings.next = next;
+  emitBody(b, *fold_.finish, {key}, std::move(surroundings));
+  for (const AccumulatorState& part : partsOf(b, total)) part.dispose();
+}
+
+Surroundings FoldEmitter::withStates(Builder& b, llvm::Value* state) const {
+  Surroundings surroundings;
+  for (unsigned i = 0; i < fold_.accumulators.size(); ++i) {
+    surroundings.states[fold_.accumulators[i]] = b.ir.CreateStructGEP(layout_, state, i);
+  }
+  return surroundings;
+}
+
+std::vector<AccumulatorState> FoldEmitter::partsOf(Builder& b, llvm::Value* state) const {
+  const Surroundings found = withStates(b, state);
+  std::vector<AccumulatorState> parts;
+  parts.reserve(fold_.accumulators.size());
+  for (const tree::Accumulator* each : fold_.accumulators) parts.emplace_back(b, *each, found.states.at(each));
+  return parts;
+}
+
+void FoldEmitter::merge(Builder& b, llvm::Value* into, llvm::Value* from) const {
+  for (const auto& [total, part] : std::views::zip(partsOf(b, into), partsOf(b, from))) total.merge(part);
+}
+
+void FoldEmitter::save(Builder& b, llvm::Value* key, llvm::Value* state) const {
+  const std::vector<AccumulatorState> parts = partsOf(b, state);
+  llvm::Value* bound = encodedBound(b, key, types::string(), Encoding::AscendingKey);
+  for (const AccumulatorState& part : parts) bound = b.ir.CreateAdd(bound, part.encodedBound());
+  const auto writeKey = [&](const Cursor& cursor) {
+    isKey(types::string()) ? cursor.encode(key, types::string(), Encoding::AscendingKey)
+                           : cursor.put("rt_put_bytes", {key});
+  };
+  writeRecord(b, bound, writeKey, [&](const Cursor& cursor) {
+    for (const AccumulatorState& part : parts) part.encode(cursor);
+  });
+}
+
+}  // namespace millrace::codegen

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "compiler/codegen/accumulator_state.h"
+#include "compiler/codegen/tree_emitter.h"
+
+namespace millrace::codegen {
+
+/// Both ends of a shuffle that folds. A key's state is its accumulators one after another.
+class FoldEmitter {
+ public:
+  FoldEmitter(ModuleBuilder& module, const plan::Shuffle& shuffle, const plan::Fold& fold);
+
+  /// The rt::FoldType.
+  [[nodiscard]] llvm::Constant* foldType() const;
+  /// Adds a row to its key's state in the task's table.
+  void update(Builder& b, llvm::Value* row) const;
+  /// Merges the states in a group's records, and runs the rest of the reducer.
+  void finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
+              llvm::Function* next) const;
+
+ private:
+  /// A key of one string goes into the table as it is, and is encoded only when it is saved.
+  [[nodiscard]] bool isKey(Type type) const { return key_->parts.size() == 1 && key_->item() == type; }
+  [[nodiscard]] llvm::Value* findState(Builder& b, llvm::Value* row) const;
+  [[nodiscard]] Surroundings withStates(Builder& b, llvm::Value* state) const;
+  [[nodiscard]] std::vector<AccumulatorState> partsOf(Builder& b, llvm::Value* state) const;
+  void merge(Builder& b, llvm::Value* into, llvm::Value* from) const;
+  void save(Builder& b, llvm::Value* key, llvm::Value* state) const;
+
+  ModuleBuilder& module_;
+  const plan::Fold& fold_;
+  const std::vector<std::size_t>& group_;
+  Type key_;
+  llvm::StructType* layout_;
+};
+
+}  // namespace millrace::codegen

@@ -1,0 +1,135 @@
+#include "compiler/codegen/formatting.h"
+
+#include "compiler/codegen/containers.h"
+#include "compiler/codegen/references.h"
+
+namespace millrace::codegen {
+namespace {
+
+class TextWriter {
+ public:
+  TextWriter(Builder& b, llvm::Value* text) : b_(b), text_(text) {}
+
+  /// Inside JSON, strings are quoted.
+  void value(llvm::Value* value, Type type, bool inJson) {
+    if (type->is(Kind::Optional)) {
+      b_.ifElse(
+          b_.isPresent(value), [&] { this->value(b_.contents(value), type->item(), inJson); },
+          [&] { literal("null"); });
+    } else if (type->is(Kind::Bool)) {
+      b_.ifElse(value, [&] { literal("true"); }, [&] { literal("false"); });
+    } else if (type->isNumber()) {
+      append(type->is(Kind::Int) ? "rt_text_append_int" : "rt_text_append_float", value);
+    } else if (type->is(Kind::String)) {
+      append(inJson ? "rt_text_append_json" : "rt_text_append", value);
+    } else if (!type->is(Kind::Never)) {
+      const auto body = [&](Builder& inner, const Values& arguments) -> llvm::Value* {
+        TextWriter writer(inner, arguments[0]);
+        type->is(Kind::Record) ? writer.record(arguments[1], type) : writer.container(arguments[1], type);
+        return nullptr;
+      };
+      b_.call(b_.module.defineOnce("json", type, nullptr, {b_.module.pointer(), value->getType()}, body),
+              {text_, value});
+    }
+  }
+
+ private:
+  void append(std::string_view helper, llvm::Value* value) { b_.call(helper, {b_.task, text_, value}); }
+  void literal(std::string_view text) { append("rt_text_append", b_.module.string(text)); }
+
+  void record(llvm::Value* fields, Type type) {
+    literal(type->isTuple() ? "[" : "{");
+    for (std::size_t i = 0; i < type->parts.size(); ++i) {
+      if (i != 0) literal(",");
+      if (!type->isTuple()) key(b_.module.string(type->names[i]), types::string());
+      value(b_.field(fields, i), type->parts[i], true);
+    }
+    literal(type->isTuple() ? "]" : "}");
+  }
+
+  void container(llvm::Value* entries, Type type) {
+    const bool isDict = type->is(Kind::Dict);
+    literal(isDict ? "{" : "[");
+    llvm::Value* needsComma = b_.slotWith(b_.ir.getFalse());
+    forEachEntry(b_, entries, type, [&](llvm::Value* entry) {
+      b_.ifThen(b_.load(types::boolean(), needsComma), [&] { literal(","); });
+      b_.store(needsComma, b_.ir.getTrue());
+      if (isDict) key(b_.field(entry, 0), type->item());
+      value(isDict ? b_.field(entry, 1) : entry, type->parts.back(), true);
+    });
+    literal(isDict ? "}" : "]");
+  }
+
+  void key(llvm::Value* name, Type type) {
+    llvm::Value* spelt = toText(b_, name, type);
+    value(spelt, types::string(), true);
+    release(b_, spelt, types::string());
+    literal(":");
+  }
+
+  Builder& b_;
+  llvm::Value* text_;
+};
+
+/// A field of a row, as a plain value that may be absent.
+struct Cell {
+  llvm::Value* isPresent;
+  llvm::Value* value;
+  Type type;
+  bool isNullable;
+  /// Text that was made for it.
+  bool isOwned = false;
+};
+
+Cell cellOf(Builder& b, llvm::Value* field, Type type) {
+  const bool isNullable = type->is(Kind::Optional);
+  Cell cell{.isPresent = isNullable ? b.isPresent(field) : b.ir.getTrue(),
+            .value = isNullable ? b.contents(field) : field,
+            .type = types::present(type),
+            .isNullable = isNullable};
+  if (cell.type->isNumber() || cell.type->is(Kind::Bool) || cell.type->is(Kind::String)) return cell;
+  llvm::Value* text =
+      b.choose(cell.isPresent, [&] { return toText(b, cell.value, cell.type); }, [&] { return b.module.string(""); });
+  return {.isPresent = cell.isPresent, .value = text, .type = types::string(), .isNullable = false, .isOwned = true};
+}
+
+}  // namespace
+
+void appendText(Builder& b, llvm::Value* text, llvm::Value* value, Type type) {
+  TextWriter(b, text).value(value, type, false);
+}
+
+llvm::Value* toText(Builder& b, llvm::Value* value, Type type) {
+  if (type->is(Kind::String)) return retain(b, value, type);
+  llvm::Value* text = b.slotWith(b.module.string(""));
+  appendText(b, text, value, type);
+  return b.load(types::string(), text);
+}
+
+void writeCsvRow(Builder& b, llvm::Value* row, Type type) {
+  // Enough for any number, or for a string's quotes, with the separator after it.
+  constexpr std::int64_t kFieldBytes = 40;
+  std::vector<Cell> cells;
+  llvm::Value* bound = b.integer(kFieldBytes * std::ssize(type->parts));
+  for (std::size_t i = 0; i < type->parts.size(); ++i) {
+    const Cell& cell = cells.emplace_back(cellOf(b, b.field(row, i), type->parts[i]));
+    if (!cell.type->is(Kind::String)) continue;
+    bound = b.ir.CreateAdd(bound,
+                           b.ir.CreateSelect(cell.isPresent, b.ir.CreateShl(b.textSize(cell.value), 1), b.integer(0)));
+  }
+  llvm::Value* separator = b.call("rt_separator", {b.task});
+  llvm::Value* begin = b.call("rt_output_reserve", {b.task, bound});
+  llvm::Value* cursor = begin;
+  for (const Cell& cell : cells) {
+    if (&cell != &cells.front()) cursor = b.call("rt_put_byte", {cursor, separator});
+    const auto write = [&] {
+      if (!cell.type->is(Kind::String)) return b.call("rt_write_" + types::spell(cell.type), {cursor, cell.value});
+      return b.call("rt_csv_write_text", {cursor, cell.value, separator, b.ir.getInt1(cell.isNullable)});
+    };
+    cursor = b.choose(cell.isPresent, write, [&] { return cursor; });
+    if (cell.isOwned) release(b, cell.value, cell.type);
+  }
+  b.call("rt_output_row", {b.task, begin, cursor, b.integer(std::ssize(cells))});
+}
+
+}  // namespace millrace::codegen

@@ -1,0 +1,61 @@
+#include "compiler/codegen/generate.h"
+
+#include "compiler/codegen/tree_emitter.h"
+#include "compiler/tree/inspect.h"
+#include "runtime/abi/program.h"
+
+namespace millrace::codegen {
+namespace {
+
+rt::ParamKind kindOf(Type type) {
+  if (type->is(Kind::Int)) return rt::ParamKind::Int;
+  if (type->is(Kind::Float)) return rt::ParamKind::Float;
+  return type->is(Kind::Bool) ? rt::ParamKind::Bool : rt::ParamKind::String;
+}
+
+llvm::Constant* describeParams(ModuleBuilder& module, const std::vector<tree::Param>& params) {
+  std::vector<llvm::Constant*> described;
+  described.reserve(params.size());
+  for (const tree::Param& param : params) {
+    described.push_back(module.structure(
+        sizeof(rt::Param),
+        {{offsetof(rt::Param, name), module.characters(param.name)},
+         {offsetof(rt::Param, help), module.characters(param.help)},
+         {offsetof(rt::Param, defaultText), param.defaultText ? module.characters(*param.defaultText) : nullptr},
+         {offsetof(rt::Param, kind), module.integer(static_cast<std::int64_t>(kindOf(param.type)))}}));
+  }
+  return module.array(described);
+}
+
+bool mayWriteFile(const tree::Node& node) {
+  if (!node.is<tree::Primitive>() || node.as<tree::Primitive>()->symbol != "rt_declare_write") return false;
+  const auto* path = node.operands.front()->as<tree::Constant>();
+  return path == nullptr || *path != tree::Constant{"-"};
+}
+
+bool isLoop(const tree::Node& node) { return node.is<tree::Loop>() || node.is<tree::For>(); }
+
+}  // namespace
+
+Unit generate(const tree::Program& program, const plan::Schedule& schedule) {
+  const tree::Function& script = *program.main;
+  const std::string& name = script.span.file->name();
+  ModuleBuilder module(name);
+  llvm::Function* main = module.define(
+      "main", nullptr, {}, [&](Builder& b, const Values&) { return emitBody(b, script, {}, {.schedule = &schedule}); });
+  if (tree::find(script.body, isLoop) == nullptr) markRarelyRun(main);
+
+  llvm::GlobalVariable* exported = module.constant(module.structure(
+      sizeof(rt::Program), {{offsetof(rt::Program, scriptName), module.characters(name)},
+                            {offsetof(rt::Program, params), describeParams(module, program.params)},
+                            {offsetof(rt::Program, paramCount), module.integer(std::ssize(program.params))},
+                            {offsetof(rt::Program, main), main},
+                            {offsetof(rt::Program, mayWriteFiles),
+                             module.integer(tree::find(script.body, mayWriteFile) != nullptr ? 1 : 0)}}));
+  exported->setName(rt::kProgramSymbol);
+  exported->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  exported->setDSOLocal(false);
+  return std::move(module).finish();
+}
+
+}  // namespace millrace::codegen

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/codegen/unit.h"
+#include "compiler/plan/stages.h"
+
+namespace millrace::codegen {
+
+/// Requires a program that has been through every pass.
+[[nodiscard]] Unit generate(const tree::Program& program, const plan::Schedule& schedule);
+
+}  // namespace millrace::codegen

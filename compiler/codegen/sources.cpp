@@ -1,0 +1,145 @@
+#include "compiler/codegen/sources.h"
+
+#include "compiler/codegen/containers.h"
+#include "compiler/codegen/fold_emitter.h"
+#include "compiler/codegen/references.h"
+#include "compiler/codegen/row_records.h"
+#include "runtime/abi/source.h"
+
+namespace millrace::codegen {
+namespace {
+
+/// A copy on the stack, whose members can stay in registers since nothing else can change them.
+llvm::Value* localCopy(Builder& b, llvm::Value* view, std::size_t bytes) {
+  llvm::Type* words = llvm::ArrayType::get(b.module.word(), bytes / sizeof(std::int64_t));
+  llvm::Value* copy = b.slot(words);
+  b.ir.CreateMemCpy(copy, llvm::Align(alignof(std::int64_t)), view, llvm::Align(alignof(std::int64_t)), bytes);
+  return copy;
+}
+
+llvm::Value* parseField(Builder& b, llvm::Value* text, Type type, const std::string& column) {
+  const Type present = types::present(type);
+  const auto parse = [&] {
+    if (present->is(Kind::String)) return text;
+    llvm::Type* stored = present->is(Kind::Bool) ? b.ir.getInt8Ty() : b.module.typeOf(present);
+    llvm::Value* result = b.slot(stored);
+    b.ifRarely(b.ir.CreateNot(b.call("rt_parse_" + types::spell(present), {text, result})),
+               [&] { b.raise("rt_bad_field", {text, b.module.string(column), b.module.string(types::spell(type))}); });
+    llvm::Value* value = b.ir.CreateLoad(stored, result);
+    return present->is(Kind::Bool) ? b.ir.CreateIsNotNull(value) : value;
+  };
+  if (type == present) return parse();
+  const auto empty = [&] {
+    if (!present->is(Kind::String)) return static_cast<llvm::Value*>(b.module.zero(type));
+    return b.record({b.call("rt_field_is_quoted", {text}), text});
+  };
+  return b.choose(b.ir.CreateIsNull(b.textSize(text)), empty, [&] { return b.wrap(parse()); });
+}
+
+void scanFields(Builder& b, const plan::Scan& scan, llvm::Value* view, llvm::Function* next) {
+  const Type row = scan.table->row;
+  view = localCopy(b, view, sizeof(rt::FieldsView));
+  b.forRange(b.integer(0), b.call("rt_fields_rows", {view}), [&](llvm::Value* index) {
+    b.call("rt_set_row", {b.task, index});
+    Values fields;
+    std::int64_t usedCount = 0;
+    for (std::size_t i = 0; i < row->parts.size(); ++i) {
+      if (!scan.columns[i]) {
+        fields.push_back(b.module.zero(row->parts[i]));
+        continue;
+      }
+      fields.push_back(
+          parseField(b, b.call("rt_field", {view, index, b.integer(usedCount++)}), row->parts[i], row->names[i]));
+    }
+    b.call(next, {b.record(fields)});
+  });
+}
+
+void scanList(Builder& b, const tree::Variable& list, llvm::Value* view, llvm::Function* next) {
+  llvm::Value* items = b.loadPointer(b.module.global(list));
+  b.forRange(b.loadWord(b.offset(view, offsetof(rt::ItemsView, begin))),
+             b.loadWord(b.offset(view, offsetof(rt::ItemsView, end))), [&](llvm::Value* index) {
+               b.call("rt_set_row", {b.task, index});
+               b.call(next, {b.load(list.type->item(), entryAt(b, items, list.type, index))});
+             });
+}
+
+struct Group {
+  llvm::Value* key;
+  llvm::Value* keySize;
+  llvm::Value* begin;
+  llvm::Value* end;
+};
+
+/// Tries the combiner on a range's first group, and then on groups that it has something to combine in, until enough
+/// rows have been tried. That keeps the cost to a small share of any large job.
+void tryCombiner(Builder& b, const tree::Function& trial, const Group& group, const Surroundings& rows,
+                 llvm::Value* tried) {
+  constexpr std::int64_t kEnoughRows = 1000;
+  llvm::Value* sofar = b.loadWord(tried);
+  llvm::Value* isWorthIt = b.ir.CreateOr(b.ir.CreateIsNull(sofar), b.ir.CreateICmpSGT(rows.rowCount, b.integer(1)));
+  b.ifThen(b.ir.CreateAnd(isWorthIt, b.ir.CreateICmpSLT(sofar, b.integer(kEnoughRows))), [&] {
+    b.store(tried, b.ir.CreateAdd(sofar, rows.rowCount));
+    emitBody(b, trial, {group.key}, rows);
+  });
+}
+
+void reduceRows(Builder& b, const plan::Shuffle& shuffle, llvm::Value* view, const Group& group, llvm::Function* next,
+                llvm::Value* tried) {
+  const RowRecords records(shuffle);
+  const Surroundings rows{
+      .next = next, .rowCount = b.ir.CreateSub(group.end, group.begin), .rowAt = [&](llvm::Value* index) {
+        llvm::Value* record = b.call("rt_sorted_record", {view, b.ir.CreateAdd(group.begin, index)});
+        return records.read(b, record, group.key, group.keySize);
+      }};
+  if (shuffle.trial != nullptr) tryCombiner(b, *shuffle.trial, group, rows, tried);
+  emitBody(b, *shuffle.step().reducer, {group.key}, rows);
+}
+
+}  // namespace
+
+void emitSource(Builder& b, const plan::Scan& scan, llvm::Value* view, llvm::Function* next) {
+  if (const auto* rows = std::get_if<plan::ListRows>(&scan.table->step)) {
+    scanList(b, *rows->list, view, next);
+  } else {
+    scanFields(b, scan, view, next);
+  }
+}
+
+void emitSource(Builder& b, const plan::Shuffle* shuffle, llvm::Value* view, llvm::Function* next) {
+  const Type keyType = shuffle->keyType();
+  view = localCopy(b, view, sizeof(rt::SortedView));
+  llvm::Value* first = b.slotWith(b.integer(0));
+  llvm::Value* tried = b.slotWith(b.integer(0));
+  b.loopWhile([&] { return b.ir.CreateICmpSLT(b.loadWord(first), b.call("rt_sorted_count", {view})); },
+              [&] {
+                Group group{.begin = b.loadWord(first)};
+                b.call("rt_set_row", {b.task, group.begin});
+                llvm::Value* bytes = b.call("rt_record_key", {b.call("rt_sorted_record", {view, group.begin})});
+                const Cursor cursor(b, bytes);
+                group.key = cursor.decode(keyType, Encoding::AscendingKey);
+                group.keySize = b.field(b.textBetween(bytes, cursor.position()), 1);
+                group.end = b.call("rt_group_end", {view, group.begin, group.keySize});
+                if (const std::optional<plan::Fold>& fold = shuffle->fold) {
+                  FoldEmitter(b.module, *shuffle, *fold).finish(b, group.key, view, group.begin, group.end, next);
+                } else {
+                  reduceRows(b, *shuffle, view, group, next, tried);
+                }
+                release(b, group.key, keyType);
+                b.store(first, group.end);
+              });
+}
+
+void emitSource(Builder& b, const plan::Kept* kept, llvm::Value* view, llvm::Function* next) {
+  const Cursor cursor(b, b.loadPointer(b.offset(view, offsetof(rt::RecordsView, begin))));
+  llvm::Value* end = b.loadPointer(b.offset(view, offsetof(rt::RecordsView, end)));
+  b.loopWhile([&] { return b.ir.CreateICmpNE(cursor.position(), end); },
+              [&] {
+                llvm::Value* row = RowRecords(*kept).read(b, cursor.position(), nullptr, b.integer(0));
+                b.call(next, {row});
+                release(b, row, kept->table->row);
+                cursor.put("rt_record_next", {});
+              });
+}
+
+}  // namespace millrace::codegen

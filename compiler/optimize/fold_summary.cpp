@@ -1,0 +1,165 @@
+#include "compiler/optimize/fold_summary.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "compiler/tree/inspect.h"
+
+namespace millrace::optimize {
+
+using namespace tree;
+
+namespace {
+
+Symbol recordOf(Symbol::Kind kind, std::size_t size, const Accumulator* accumulator = nullptr) {
+  Symbol record{.kind = Symbol::Kind::Record};
+  for (std::size_t i = 0; i < size; ++i) record.parts.push_back({.kind = kind, .index = i, .accumulator = accumulator});
+  return record;
+}
+
+/// The test that a Best accumulator's value is neither null nor NaN.
+bool isOrderedTest(const Node& node) {
+  const Node* condition = node.is<If>() ? node.operands[0] : nullptr;
+  return condition != nullptr && condition->is<Compare>() && node.operands[1]->is<Accumulate>() &&
+         condition->as<Compare>()->relation == Relation::LessEqual &&
+         isSame(condition->operands[0], condition->operands[1]);
+}
+
+class Evaluator {
+ public:
+  FoldSummary run(const plan::Fold& fold) {
+    for (const Accumulator* accumulator : fold.accumulators) summary_.accumulators[accumulator];
+    call(*fold.update, Symbol::Kind::Column);
+    call(*fold.finish, Symbol::Kind::KeyField);
+    for (const Accumulator* accumulator : irregular_) summary_.accumulators[accumulator].columns.clear();
+    if (emitCount_ != 1) summary_.row.reset();
+    return std::move(summary_);
+  }
+
+ private:
+  void call(const Function& function, Symbol::Kind fields) {
+    const Variable* parameter = function.parameters.front();
+    variables_[parameter] = recordOf(fields, parameter->type->parts.size());
+    evaluate(function.body);
+  }
+
+  Symbol evaluate(Node* node) {
+    if (leaving_) return {};
+    if (!maybeLeft_.empty() && !node->is<Do>()) return opaque(node);
+    if (isOrderedTest(*node)) return evaluate(node->operands[1]);
+    const std::vector<Node*>& operands = node->operands;
+    return std::visit(
+        Overloaded{
+            [&](const Constant&) { return Symbol{.kind = Symbol::Kind::Literal, .literal = node}; },
+            [&](const Zero&) { return Symbol{.kind = Symbol::Kind::Literal, .literal = node}; },
+            [&](const Read& read) { return variables_[read.variable]; },
+            [&](const Wrap&) { return evaluate(operands[0]); },
+            [&](const Unwrap&) { return evaluate(operands[0]); },
+            [&](const Field& field) {
+              const Symbol record = evaluate(operands[0]);
+              return record.kind == Symbol::Kind::Record ? record.parts[field.index] : Symbol{};
+            },
+            [&](const MakeRecord&) {
+              Symbol record{.kind = Symbol::Kind::Record};
+              for (Node* field : operands) record.parts.push_back(evaluate(field));
+              return record;
+            },
+            [&](const Coalesce&) { return coalesce(node); },
+            [&](const Let& let) {
+              return let.variable->storage == Storage::Reference ? opaque(node) : set(let.variable, operands[0]);
+            },
+            [&](const Assign&) {
+              return operands[0]->is<Read>() ? set(rootOf(operands[0]), operands[1]) : opaque(node);
+            },
+            [&](const Do&) {
+              Symbol last;
+              for (Node* statement : operands) last = evaluate(statement);
+              return last;
+            },
+            [&](const Labelled& labelled) { return land(labelled.label, evaluate(operands[0])); },
+            [&](const Leave& leave) {
+              leaving_ = {leave.label, evaluate(operands[0])};
+              return Symbol{};
+            },
+            [&](const Accumulate& update) { return accumulate(update, evaluate(operands[0])); },
+            [&](const Settle& settle) { return settleInto(settle.accumulator); },
+            [&](const Result& result) {
+              const Accumulator* end = result.accumulator;
+              return end->dependsOnOrder() ? recordOf(Symbol::Kind::Folded, end->type->parts.size(), end) : Symbol{};
+            },
+            [&](const Emit&) {
+              summary_.row = evaluate(operands[0]).parts;
+              ++emitCount_;
+              return Symbol{};
+            },
+            [&](const auto&) { return opaque(node); },
+        },
+        node->op);
+  }
+
+  Symbol set(const Variable* variable, Node* value) {
+    variables_[variable] = evaluate(value);
+    return {};
+  }
+
+  /// The least or greatest of a group is never null, since a group has a row.
+  Symbol coalesce(Node* node) {
+    const Symbol value = evaluate(node->operands[0]);
+    opaque(node->operands[1]);
+    const bool isExtreme = value.kind == Symbol::Kind::Folded && !value.accumulator->dependsOnOrder();
+    return isExtreme ? value : Symbol{};
+  }
+
+  Symbol land(Label label, Symbol fellThrough) {
+    if (leaving_ && leaving_->first == label) fellThrough = std::exchange(leaving_, std::nullopt)->second;
+    return maybeLeft_.erase(label) != 0 ? Symbol{} : fellThrough;
+  }
+
+  Symbol accumulate(const Accumulate& update, const Symbol& value) {
+    std::vector<std::size_t>& columns = summary_.accumulators[update.accumulator].columns;
+    if (update.subtracts || !columns.empty()) irregular_.insert(update.accumulator);
+    for (const Symbol& part : update.accumulator->dependsOnOrder() ? value.parts : std::vector{value}) {
+      if (part.kind != Symbol::Kind::Column) irregular_.insert(update.accumulator);
+      columns.push_back(part.index);
+    }
+    if (columns.empty()) irregular_.insert(update.accumulator);
+    return {};
+  }
+
+  Symbol settleInto(const Accumulator* accumulator) {
+    for (std::size_t i = 0; i < accumulator->targets.size(); ++i) {
+      Symbol& target = variables_[accumulator->targets[i]];
+      summary_.accumulators[accumulator].starts.push_back(target.literal);
+      target = {.kind = Symbol::Kind::Folded, .index = i, .accumulator = accumulator};
+    }
+    return {};
+  }
+
+  /// Forgets all that `code` might change, however often it runs.
+  Symbol opaque(Node* code) {
+    std::set<Label> inner;
+    walk(code, [&](const Node& node) {
+      if (const Variable* changed = variableChangedBy(node)) variables_[changed] = {};
+      if (const auto* update = node.as<Accumulate>()) irregular_.insert(update->accumulator);
+      if (const auto* labelled = node.as<Labelled>()) inner.insert(labelled->label);
+      if (const auto* leave = node.as<Leave>(); leave != nullptr && !inner.contains(leave->label))
+        maybeLeft_.insert(leave->label);
+      if (node.is<Emit>()) emitCount_ += 2;
+    });
+    return {};
+  }
+
+  FoldSummary summary_;
+  std::map<const Variable*, Symbol> variables_;
+  std::set<const Accumulator*> irregular_;
+  std::optional<std::pair<Label, Symbol>> leaving_;
+  std::set<Label> maybeLeft_;
+  int emitCount_ = 0;
+};
+
+}  // namespace
+
+FoldSummary summarize(const plan::Fold& fold) { return Evaluator().run(fold); }
+
+}  // namespace millrace::optimize

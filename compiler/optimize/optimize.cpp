@@ -1,0 +1,44 @@
+#include "compiler/optimize/optimize.h"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/optimize/hoist_constants.h"
+#include "compiler/optimize/insert_copies.h"
+#include "compiler/optimize/schedule.h"
+#include "compiler/tree/inspect.h"
+
+namespace millrace::optimize {
+namespace {
+
+std::vector<tree::Function*> functionsInUse(const tree::Program& program, const plan::Schedule& schedule) {
+  std::vector<tree::Function*> functions;
+  std::set<const tree::Function*> seen;
+  const auto add = [&](tree::Function* function) {
+    if (seen.insert(function).second) functions.push_back(function);
+  };
+  const auto addStages = [&](const plan::Sink* sink) {
+    for (const plan::Stage& stage : schedule.stages.at(sink)) std::ranges::for_each(plan::blocksOf(stage), add);
+  };
+  add(program.main);
+  for (std::size_t next = 0; next < functions.size();) {
+    tree::walk(functions[next++]->body, [&](const tree::Node& node) {
+      if (const auto* call = node.as<tree::Call>()) add(call->function);
+      if (const auto* run = node.as<tree::Run>()) addStages(run->sink);
+    });
+  }
+  return functions;
+}
+
+}  // namespace
+
+plan::Schedule optimize(tree::Program& program, const plan::Plan& plan, Diagnostics& diagnostics) {
+  plan::Schedule stages = schedule(program, plan, diagnostics);
+  const std::vector<tree::Function*> functions = functionsInUse(program, stages);
+  hoistConstants(program, functions);
+  // Last, since the passes before it look for shapes that a Copy would hide.
+  for (tree::Function* function : functions) insertCopies(program, *function);
+  return stages;
+}
+
+}  // namespace millrace::optimize

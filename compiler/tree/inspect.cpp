@@ -1,0 +1,123 @@
+#include "compiler/tree/inspect.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace millrace::tree {
+namespace {
+
+bool isPrimitive(const Node& node, std::string_view symbol) {
+  return node.is<Primitive>() && node.as<Primitive>()->symbol == symbol;
+}
+
+bool anyThroughCalls(Node* root, const std::function<bool(const Node&)>& matches) {
+  bool found = false;
+  walkThroughCalls(root, [&](const Node& node) { found = found || matches(node); });
+  return found;
+}
+
+bool changesFirstOperand(const Node& node) {
+  if (const auto* call = node.as<Call>()) {
+    return !node.operands.empty() && call->function->parameters.front()->storage == Storage::Reference;
+  }
+  if (const auto* primitive = node.as<Primitive>()) return primitive->changesFirst;
+  if (const auto* intrinsic = node.as<Intrinsic>()) return intrinsic->kind >= Intrinsic::Kind::ListPush;
+  if (const auto* let = node.as<Let>()) return let->variable->storage == Storage::Reference;
+  return node.is<Assign>() || node.is<ItemOrDefault>();
+}
+
+bool isSameOperation(const Node& a, const Node& b) {
+  if (a.op.index() != b.op.index() || a.type != b.type) return false;
+  if (a.is<Constant>()) return *a.as<Constant>() == *b.as<Constant>();
+  if (a.is<Read>()) return a.reads(b.as<Read>()->variable);
+  if (a.is<Field>()) return a.as<Field>()->index == b.as<Field>()->index;
+  if (a.is<Arithmetic>()) return a.as<Arithmetic>()->kind == b.as<Arithmetic>()->kind;
+  if (a.is<Call>()) return a.as<Call>()->function == b.as<Call>()->function;
+  if (a.is<Primitive>()) return isPrimitive(b, a.as<Primitive>()->symbol);
+  if (a.is<Intrinsic>()) return a.as<Intrinsic>()->kind == b.as<Intrinsic>()->kind;
+  return a.is<Zero>() || a.is<MakeRecord>() || a.is<Item>() || a.is<Unwrap>() || a.is<Wrap>() || a.is<ToFloat>() ||
+         a.is<Coalesce>();
+}
+
+}  // namespace
+
+void walk(Node* root, const std::function<void(Node&)>& visit) {
+  visit(*root);
+  for (Node* operand : root->operands) walk(operand, visit);
+}
+
+void walkThroughCalls(Node* root, const std::function<void(Node&)>& visit) {
+  std::unordered_set<const Function*> seen;
+  std::vector<Node*> pending{root};
+  while (!pending.empty()) {
+    Node* next = pending.back();
+    pending.pop_back();
+    walk(next, [&](Node& node) {
+      visit(node);
+      const auto* call = node.as<Call>();
+      if (call != nullptr && seen.insert(call->function).second) pending.push_back(call->function->body);
+    });
+  }
+}
+
+Node* find(Node* root, const std::function<bool(const Node&)>& matches) {
+  if (matches(*root)) return root;
+  for (Node* operand : root->operands) {
+    if (Node* found = find(operand, matches)) return found;
+  }
+  return nullptr;
+}
+
+bool mentions(Node* root, const Variable* variable) {
+  return find(root, [&](const Node& node) { return node.reads(variable); }) != nullptr;
+}
+
+Variable* rootOf(const Node* place) {
+  while (place->is<Field>() || place->is<Item>() || place->is<ItemOrDefault>() || place->is<Unwrap>() ||
+         place->is<Wrap>()) {
+    place = place->operands.front();
+  }
+  return place->is<Read>() ? place->as<Read>()->variable : nullptr;
+}
+
+Variable* variableChangedBy(const Node& node) {
+  return changesFirstOperand(node) ? rootOf(node.operands.front()) : nullptr;
+}
+
+bool prints(Node* root) {
+  return anyThroughCalls(root, [](const Node& node) { return isPrimitive(node, "rt_print"); });
+}
+
+bool hasEffects(Node* root) {
+  std::unordered_set<const Variable*> declared;
+  const auto reachesOut = [&](const Node& node) {
+    if (const auto* let = node.as<Let>()) declared.insert(let->variable);
+    const Variable* changed = variableChangedBy(node);
+    return node.is<Emit>() || (changed != nullptr && !declared.contains(changed));
+  };
+  return find(root, reachesOut) != nullptr || anyThroughCalls(root, [](const Node& node) {
+           return isPrimitive(node, "rt_print") || isPrimitive(node, "rt_fail");
+         });
+}
+
+bool canFail(Node* root) {
+  return anyThroughCalls(root, [](const Node& node) {
+    if (const auto* arithmetic = node.as<Arithmetic>()) {
+      return node.type->is(Kind::Int) && arithmetic->kind <= Arithmetic::Kind::Multiply;
+    }
+    if (const auto* unwrap = node.as<Unwrap>()) return !unwrap->what.empty();
+    if (const auto* call = node.as<Call>()) return call->function->isRecursive;
+    return node.is<Item>() || node.is<Primitive>() || node.is<Loop>() || node.is<Result>();
+  });
+}
+
+bool isSame(const Node* a, const Node* b) {
+  return isSameOperation(*a, *b) && std::ranges::equal(a->operands, b->operands, isSame);
+}
+
+Node* withoutNullChecks(Node* value) {
+  while (value->is<Unwrap>() || value->is<Wrap>()) value = value->operands.front();
+  return value;
+}
+
+}  // namespace millrace::tree

@@ -1,0 +1,35 @@
+#pragma once
+
+// Questions that passes ask of the typed tree.
+
+#include <functional>
+#include <set>
+
+#include "compiler/tree/tree.h"
+
+namespace millrace::tree {
+
+/// Visits `root` and all below it, parents first. The visitor may change the node that it is given.
+void walk(Node* root, const std::function<void(Node&)>& visit);
+/// The same, and also the body of each function that can be reached from there, once.
+void walkThroughCalls(Node* root, const std::function<void(Node&)>& visit);
+/// The first node at or below `root` that `matches`, or null.
+Node* find(Node* root, const std::function<bool(const Node&)>& matches);
+[[nodiscard]] bool mentions(Node* root, const Variable* variable);
+
+/// The variable that a place, or a value borrowed from one, is part of; otherwise null.
+[[nodiscard]] Variable* rootOf(const Node* place);
+/// The variable that this node itself changes, or null.
+[[nodiscard]] Variable* variableChangedBy(const Node& node);
+
+/// Whether running it can print, emit, stop the job on purpose or change a variable declared outside it.
+[[nodiscard]] bool hasEffects(Node* root);
+[[nodiscard]] bool prints(Node* root);
+/// False only if it is sure to end without an error.
+[[nodiscard]] bool canFail(Node* root);
+/// Whether two expressions without effects are sure to give the same value.
+[[nodiscard]] bool isSame(const Node* a, const Node* b);
+/// The value inside any checks for null and conversions to an optional.
+[[nodiscard]] Node* withoutNullChecks(Node* value);
+
+}  // namespace millrace::tree

@@ -1,0 +1,47 @@
+#include "runtime/exec/control.h"
+
+#include <format>
+
+#include "runtime/exec/job.h"
+#include "runtime/exec/stage_runner.h"
+
+namespace millrace::rt {
+
+void raiseTooDeep(Site site) {
+  raise(site, std::format("recursion is too deep\nhelp: calls can nest {} deep at most; is there a case that ends it?",
+                          kDeepestRecursion));
+}
+
+void raiseCancelled() { throw Cancelled(); }
+
+void growScratch(Task& task, std::int64_t size) { task.scratch = Block(2 * static_cast<std::size_t>(size) + kPadding); }
+
+void rt_raise_overflow(Site site, std::int64_t left, std::int64_t operation, std::int64_t right) {
+  raise(site,
+        std::format("integer overflow: {} {} {} does not fit in 64 bits", left, static_cast<char>(operation), right));
+}
+
+void rt_raise_null(Site site, Str what) {
+  raise(site, std::format("{} cannot be null\nhelp: give a fallback with `??`, or test with `is null` first",
+                          printable(what.view())));
+}
+
+void rt_raise_missing_key(Site site, Str key, bool isText) {
+  const std::string shown = showValue(key.view());
+  raise(site, std::format("the dict has no key {}\nhelp: `get(key, default)` gives a fallback",
+                          isText ? shown : shown.substr(1, shown.size() - 2)));
+}
+
+void rt_print(Task& task, Str text) {
+  if (task.job != nullptr) {
+    task.job->console.write(text.view());
+  } else {
+    task.printed += text.view();
+  }
+}
+
+std::int64_t rt_printed_size(Task& task) { return std::ssize(task.printed); }
+
+void rt_unprint(Task& task, std::int64_t size) { task.printed.resize(static_cast<std::size_t>(size)); }
+
+}  // namespace millrace::rt

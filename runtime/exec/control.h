@@ -1,0 +1,54 @@
+#pragma once
+
+// What generated code asks of its task as it runs, and the errors that it can meet by itself.
+
+#include <cstdint>
+
+#include "runtime/abi/values.h"
+#include "runtime/formats/csv_writer.h"
+
+namespace millrace::rt {
+
+inline constexpr std::int64_t kDeepestRecursion = 100'000;
+
+[[noreturn]] void raiseTooDeep(Site site);
+[[noreturn]] void raiseCancelled();
+void growScratch(Task& task, std::int64_t size);
+
+MR_EXPORT [[noreturn]] void rt_raise_overflow(Site site, std::int64_t left, std::int64_t operation, std::int64_t right);
+MR_EXPORT [[noreturn]] void rt_raise_null(Site site, Str what);
+MR_EXPORT [[noreturn]] void rt_raise_missing_key(Site site, Str key, bool isText);
+
+MR_INLINE void rt_enter_recursion(Task& task, Site site) {
+  if (++task.callDepth > kDeepestRecursion || __builtin_frame_address(0) < task.stackLimit) [[unlikely]]
+    raiseTooDeep(site);
+}
+MR_INLINE void rt_leave_recursion(Task& task) { --task.callDepth; }
+
+MR_INLINE void rt_poll(Task& task) {
+  if (task.cancelled.load(std::memory_order_relaxed)) [[unlikely]]
+    raiseCancelled();
+}
+
+MR_INLINE void rt_set_row(Task& task, std::int64_t row) { task.row = row; }
+MR_INLINE std::int64_t rt_next_position(Task& task) { return task.position++; }
+MR_INLINE std::int64_t rt_separator(Task& task) { return task.separator; }
+MR_INLINE char* rt_scratch(Task& task, std::int64_t size) {
+  if (static_cast<std::size_t>(size) >= task.scratch.size()) [[unlikely]]
+    growScratch(task, size);
+  return task.scratch.data();
+}
+MR_INLINE char* rt_output_reserve(Task& task, std::int64_t size) {
+  return task.output.reserve(static_cast<std::size_t>(size));
+}
+MR_INLINE void rt_output_row(Task& task, char* begin, char* end, std::int64_t columns) {
+  task.output.commit(rt_csv_end_row(begin, end, task.separator, task.marksBlankRows ? columns : 0));
+}
+
+/// Top-level code prints to standard output, and blocks to standard error.
+MR_EXPORT void rt_print(Task& task, Str text);
+/// With these, a block can be tried without a trace.
+MR_EXPORT std::int64_t rt_printed_size(Task& task);
+MR_EXPORT void rt_unprint(Task& task, std::int64_t size);
+
+}  // namespace millrace::rt

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "runtime/exec/command_line.h"
+#include "runtime/exec/console.h"
+#include "runtime/exec/destination.h"
+#include "runtime/formats/csv_source.h"
+#include "runtime/storage/input_files.h"
+
+namespace millrace::rt {
+
+/// All that one run of a script holds between its stages. Only top-level code touches it.
+/// Tables are known by the ids that the compiler gave them.
+struct Job {
+  Job(const Program& program, JobOptions given)
+      : options(std::move(given)), pipes(options.tempDir), console(staging.create("-"), program.mayWriteFiles != 0) {}
+
+  struct Files {
+    std::shared_ptr<InputFiles> list;
+    CsvOptions csv;
+  };
+
+  JobOptions options;
+  Staging staging;
+  Pipes pipes;
+  Console console;
+  std::map<std::int64_t, Files> files;
+  std::map<std::int64_t, std::vector<Piece>> shuffled;
+  std::map<std::int64_t, std::vector<Piece>> kept;
+  /// For the next stage that writes.
+  std::unique_ptr<Destination> destination;
+};
+
+}  // namespace millrace::rt
