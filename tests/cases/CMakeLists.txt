@@ -6,3 +6,7 @@ foreach(case IN LISTS cases)
   add_test(NAME ${name} COMMAND ${PYTHON} run_cases.py $<TARGET_FILE:mrc> ${case}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
 endforeach()
+
+foreach(name IN ITEMS doc_examples stdlib_examples)
+  add_test(NAME ${name} COMMAND ${PYTHON} ${name}.py $<TARGET_FILE:mrc> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+endforeach()
