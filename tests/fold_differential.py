@@ -65,7 +65,7 @@ INTS = [
     Expression("(row.i * row.k)", lambda row: row.i * row.k),
 ]
 # Each with a value to start from, as Millrace and as Python.
-SCORES = [
+SCORES: list[tuple[Expression, str, Any]] = [
     (column("i"), "0", 0),
     (column("n"), "1", 1),
     (column("f"), "0.5", 0.5),
