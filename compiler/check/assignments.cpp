@@ -1,5 +1,7 @@
 // Assignment, plain and with an operator.
 
+#include <algorithm>
+
 #include "compiler/check/checker.h"
 #include "compiler/tree/inspect.h"
 
@@ -7,20 +9,39 @@ namespace millrace::check {
 
 using namespace tree;
 
+namespace {
+
+/// For `text + a + b` or `items + a`, where `place` is on the far left and nowhere else: what is added to it.
+std::vector<Node*> additionsTo(const Node* place, const Node* value) {
+  const auto isJoin = [](const Node* node) {
+    if (const auto* call = node->as<Call>()) return call->function->reportsAtCaller && call->function->name == "_add";
+    return node->is<Primitive>() && node->as<Primitive>()->symbol == "rt_str_concat";
+  };
+  std::vector<Node*> additions;
+  for (; isJoin(value); value = value->operands[0]) additions.insert(additions.begin(), value->operands[1]);
+  const auto usesPlace = [&](Node* addition) { return countOverlaps(addition, place) != 0; };
+  if (!isSame(value, place) || std::ranges::any_of(additions, usesPlace)) additions.clear();
+  return additions;
+}
+
+}  // namespace
+
 void Checker::check(const ast::Assign& assign, Span span, Nodes& out) {
   Node* value = checkValue(*assign.value);
   if (!assign.op) {
-    assignTo(*assign.target, value, out);
+    assignTo(*assign.target, value, span, out);
     return;
   }
   Node* place = checkPlace(*assign.target);
-  if (requireChangeable(place, false) && !value->isError()) out.push_back(update(place, *assign.op, value, span));
+  if (!requireChangeable(place) || value->isError()) return;
+  noteChange(rootOf(place), span);
+  out.push_back(update(place, *assign.op, value, span));
 }
 
-void Checker::assignTo(const ast::Expr& target, Node* value, Nodes& out) {
+void Checker::assignTo(const ast::Expr& target, Node* value, Span statement, Nodes& out) {
   if (const auto* tuple = std::get_if<ast::Tuple>(&target.node)) {
     const Nodes parts = unpack(value, tuple->items.size(), target.span, out);
-    for (std::size_t i = 0; i < parts.size(); ++i) assignTo(*tuple->items[i].value, parts[i], out);
+    for (std::size_t i = 0; i < parts.size(); ++i) assignTo(*tuple->items[i].value, parts[i], statement, out);
     return;
   }
   const auto* name = std::get_if<ast::Name>(&target.node);
@@ -31,9 +52,24 @@ void Checker::assignTo(const ast::Expr& target, Node* value, Nodes& out) {
     return;
   }
   Node* place = checkPlace(target);
+  if (!requireChangeable(place)) return;
   // Giving a variable a whole new value loses nothing that was meant for another.
-  if (!requireChangeable(place, place->is<Read>())) return;
-  out.push_back(at(target.span).assign(place, require(value, place->type, code(target.span.text()))));
+  if (!place->is<Read>()) noteChange(rootOf(place), statement);
+  out.push_back(assignment(place, value, statement));
+}
+
+// Assignments that mean an update are made into one, which is the form that is quick and that later passes know.
+Node* Checker::assignment(Node* place, Node* value, Span span) {
+  const Make make = at(place->span);
+  if (isFieldPath(place) && value->is<If>() && !value->isError()) {
+    const Nodes& parts = value->operands;
+    if (isSame(parts[2], place)) return make.when(parts[0], make.block({assignment(place, parts[1], span)}));
+  }
+  if (Nodes additions = isFieldPath(place) ? additionsTo(place, value) : Nodes{}; !additions.empty()) {
+    for (Node*& each : additions) each = update(make.clone(place), ast::BinaryOp::Add, each, span);
+    return make.block(std::move(additions));
+  }
+  return make.assign(place, require(value, place->type, nameOf(place)));
 }
 
 // Unlike an expression, a place cannot pass a null through: there would be nothing to change.
@@ -59,12 +95,12 @@ Node* Checker::checkPlace(const ast::Expr& target) {
 
 Node* Checker::update(Node* place, ast::BinaryOp op, Node* value, Span span) {
   const Make make = at(span);
-  const std::string what = code(place->span.text());
-  if (op == ast::BinaryOp::Add && (place->type->is(Kind::String) || place->type->is(Kind::List))) {
-    if (Node* appended = tryLibrary("_add_in_place", {place, value}, span)) return appended;
+  const std::string what = nameOf(place);
+  if (types::isCounted(place->type) && !place->type->is(Kind::Optional)) {
+    if (Node* updated = tryLibrary(functionFor(op) + "_in_place", {place, value}, span)) return updated;
   }
   Nodes statements;
-  if (!place->is<Read>()) {
+  if (!isFieldPath(place)) {
     // The place is found once, after the value, whose evaluation might move it.
     value = make.at(value->span).read(make.hold(value, statements));
     Variable* reference = make.variable("", place->type, true, Storage::Reference);

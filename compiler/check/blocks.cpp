@@ -178,9 +178,14 @@ Node* Checker::rowFromRecord(Node* record) {
   Variable* whole = isInOrder ? nullptr : make.hold(require(record, given, "the row"), statements);
   std::vector<Item> items;
   for (std::size_t i = 0; i < (given->isTuple() ? given : outlet.type)->parts.size(); ++i) {
-    Node* field = isInOrder          ? record->operands[i]
-                  : given->isTuple() ? make.field(make.read(whole), i)
-                                     : fieldOf(make.read(whole), {outlet.type->names[i], record->span}, record->span);
+    Node* field = nullptr;
+    if (isInOrder) {
+      field = record->operands[i];
+    } else if (given->isTuple()) {
+      field = make.field(make.read(whole), i);
+    } else {
+      field = fieldOf(make.read(whole), {outlet.type->names[i], record->span}, record->span);
+    }
     items.push_back({.value = field});
   }
   return make.then(std::move(statements), rowFromItems(items, record->span));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/check/checker.h"
+#include "compiler/tree/inspect.h"
 
 namespace millrace::check {
 
@@ -28,6 +29,13 @@ Node* Checker::tryBuiltin(const std::string& name, const std::vector<Argument>& 
   const Type type = types::present(values.front()->type);
   if (name == "len" && type->is(Kind::Rows))
     return at(span).node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), values);
+  if (name == "len" && values.front()->is<Collect>() && type->is(Kind::List)) return tryLibrary("_count", values, span);
+  if (name == "len" && values.front()->type->isTuple())
+    return at(span).then(values, at(span).integer(std::ssize(type->parts)));
+  // Where nothing can tell that the rest of a group's rows were looked at, a fold is better than an early end.
+  if ((name == "any" || name == "all") && walksRows(values.front()) && !canFail(values.front())) {
+    return tryLibrary("_" + name + "_fold", values, span);
+  }
   if ((name == "first" || name == "last") && (type->is(Kind::Rows) || type->is(Kind::List))) {
     return itemOf(values.front(), at(span).integer(name == "first" ? 0 : -1), span);
   }
@@ -67,7 +75,7 @@ Node* Checker::callExtreme(bool isGreatest, Nodes values, Span span) {
     const Type type = commonType(types::present(best->type), types::present(value->type));
     if (type == nullptr) return refuse(span, "cannot compare " + code(best->type) + " with " + code(value->type));
     if (!requireOrdered(type, span)) return at(span).error();
-    best = converter_.passingNull(at(span), Extreme{isGreatest}, type, {best, value});
+    best = passingNull(program_, at(span).span(), Extreme{isGreatest}, type, {best, value});
   }
   return best;
 }
@@ -106,7 +114,7 @@ Node* Checker::callIntrinsic(std::string_view name, Type result, Nodes values, S
   if (name == "least" || name == "greatest") {
     if (!requireOrdered(first, span)) return make.error();
     values[1] = require(values[1], types::present(first), "an item");
-    return make.node(Extreme{name == "greatest"}, first, std::move(values));
+    return make.node(Extreme{.isGreatest = name == "greatest", .startsNull = true}, first, std::move(values));
   }
   if (name == "list_sort" && !requireOrdered(first->item(), span)) return make.error();
   return make.node(Intrinsic{kKinds.at(name)}, result, std::move(values));

@@ -30,10 +30,28 @@ const ast::Function* Checker::ownFunction(std::string_view name) const {
   return frame_.site || found == functions_.end() ? nullptr : found->second;
 }
 
+bool Checker::changesFirstArgument(const std::string& function) {
+  const ast::Function* own = ownFunction(function);
+  const std::vector<const ast::Function*> overloads = own != nullptr ? std::vector{own} : library_.functions(function);
+  return !overloads.empty() && std::ranges::all_of(overloads, [](const ast::Function* each) {
+    return !each->parameters.empty() && each->parameters.front().isMutable;
+  });
+}
+
 Node* Checker::check(const ast::Call& call, Span span) {
   const std::string& name = call.callee.text;
   if (!frame_.site && aliases_.contains(name)) return construct(resolveTypeName(name, span), call, span);
-  Node* receiver = call.style == ast::Call::Style::Plain ? nullptr : check(*call.arguments.front().value);
+  Node* receiver = nullptr;
+  if (!call.arguments.empty() && call.arguments.front().form == ast::Argument::Form::Positional) {
+    const ast::Expr& first = *call.arguments.front().value;
+    const bool isPart =
+        std::holds_alternative<ast::Field>(first.node) || std::holds_alternative<ast::Index>(first.node);
+    if (isPart && changesFirstArgument(name)) {
+      receiver = checkPlace(first);
+    } else if (call.style != ast::Call::Style::Plain) {
+      receiver = check(first);
+    }
+  }
   const ast::Function* own = ownFunction(name);
   const bool isOwn = own != nullptr && own->kind == ast::Function::Kind::Fn;
   const Binding* bound = lookUp(frame_.scope, name);

@@ -42,6 +42,7 @@ class Checker {
   void declare(const ast::Script& script);
   void declare(const ast::Function& function);
   void checkUnused(const ast::Function& function);
+  void checkDefaults(const ast::Function& function);
   [[nodiscard]] tree::Make at(Span span) const { return {program_, frame_.site.value_or(span)}; }
   Diagnostic& report(Span span, std::string message);
   /// Reports, and gives an error node.
@@ -78,8 +79,12 @@ class Checker {
   Node* check(const ast::Name& name, Span span);
   Node* readVariable(Variable* variable, Span span);
   Node* unknownName(const std::string& name, Span span);
-  /// False, with an error, unless the code here may change `place`. `isUsed`: the change also gives a value.
-  bool requireChangeable(Node* place, bool isUsed);
+  /// How a message about a null refers to `value`.
+  [[nodiscard]] std::string nameOf(const Node* value) const;
+  /// False, with an error, unless the code here may change `place`.
+  bool requireChangeable(Node* place);
+  /// For a statement that does nothing but change a part of `variable`.
+  void noteChange(const Variable* variable, Span statement);
   void reportLostChanges();
 
   // expressions.cpp
@@ -108,6 +113,8 @@ class Checker {
   struct Item {
     std::string name;
     Node* value;
+    /// The name was written here, and did not come with a spread record.
+    bool isLabel = false;
   };
   Node* check(const ast::Tuple& tuple, Span span);
   Node* check(const ast::List& list, Span span);
@@ -118,6 +125,8 @@ class Checker {
   Node* checkClauses(std::span<const ast::Comprehension::Clause> clauses, const std::function<Node*()>& innermost);
   /// Spreads each `*record`, which `statements` evaluates first.
   std::vector<Item> expand(std::span<const ast::Argument> arguments, Nodes& statements);
+  /// A tuple as the list of its items; any other value itself.
+  Node* asSequence(Node* value);
   Node* construct(Type record, const ast::Call& call, Span span);
   /// The fields of `wanted`, taken by name from `record`.
   Node* pick(Node* record, Type wanted, Span span);
@@ -130,12 +139,16 @@ class Checker {
   Node* coalesce(Node* left, Node* right, Span span);
   Node* compare(ast::CompareOp op, Node* left, Node* right, Span span);
   Node* checkMembership(Node* item, Node* container, Span span);
+  Node* compareSets(tree::Relation relation, Nodes operands, Span span);
   bool requireOrdered(Type type, Span span);
+  /// The library function behind an operator.
+  [[nodiscard]] static std::string functionFor(ast::BinaryOp op);
 
   // calls.cpp
   Node* check(const ast::Call& call, Span span);
   std::vector<Argument> checkArguments(const ast::Call& call, Node* receiver, Nodes& statements);
   Argument checkArgument(const ast::Expr& expr);
+  [[nodiscard]] bool changesFirstArgument(const std::string& function);
   Node* callNamed(const ast::Identifier& name, const std::vector<Argument>& arguments, Span span);
   /// Null, with nothing reported, if no overload fits.
   Node* tryLibrary(const std::string& name, const Nodes& values, Span span);
@@ -168,6 +181,8 @@ class Checker {
   bool requireNotRecursive(const ast::Function& function, Span call);
   Node* refuseRecursion(const ast::Function& function, Span call);
   bool requireRoomToInline(Span call);
+  /// For a call that changes `place`: reports it if the callee can also reach that by its own name.
+  void requireExclusive(const Node* place, Node* call, const ast::Function& function);
   /// Says of errors from `first` on that they arose from this use of `function`.
   void attributeErrors(std::size_t first, const ast::Function& function, Span use);
 
@@ -193,7 +208,8 @@ class Checker {
 
   // assignments.cpp
   void check(const ast::Assign& assign, Span span, Nodes& out);
-  void assignTo(const ast::Expr& target, Node* value, Nodes& out);
+  void assignTo(const ast::Expr& target, Node* value, Span statement, Nodes& out);
+  Node* assignment(Node* place, Node* value, Span span);
   Node* checkPlace(const ast::Expr& target);
   Node* update(Node* place, ast::BinaryOp op, Node* value, Span span);
 
@@ -267,7 +283,6 @@ class Checker {
   tree::Program& program_;
   plan::Plan& plan_;
   Diagnostics& diagnostics_;
-  Converter converter_;
 
   std::map<std::string, const ast::Function*, std::less<>> functions_;
   std::map<std::string, Alias, std::less<>> aliases_;

@@ -17,7 +17,7 @@ std::vector<Checker::Item> Checker::expand(std::span<const ast::Argument> argume
                                                   "to give a value, write " + code(argument.label.text + "=…"))
                                          : checkValue(*argument.value);
     if (argument.form != Spread || value->isError()) {
-      items.push_back({.name = argument.label.text, .value = value});
+      items.push_back({.name = argument.label.text, .value = value, .isLabel = true});
       continue;
     }
     const Type record = types::present(value->type);
@@ -27,6 +27,10 @@ std::vector<Checker::Item> Checker::expand(std::span<const ast::Argument> argume
       continue;
     }
     const Make make = at(argument.span);
+    std::vector<Node**> sofar;
+    for (Item& item : items) sofar.push_back(&item.value);
+    sofar.push_back(&value);
+    make.holdInOrder(sofar, statements);
     Variable* whole = value->is<MakeRecord>() ? nullptr : make.hold(require(value, record, "the record"), statements);
     for (std::size_t i = 0; i < record->parts.size(); ++i) {
       items.push_back({.name = record->isTuple() ? "" : record->names[i],
@@ -43,7 +47,7 @@ Node* Checker::check(const ast::Tuple& tuple, Span span) {
   const bool isRecord = std::ranges::none_of(items, &std::string::empty, &Item::name);
   Nodes fields;
   std::vector<std::string> names;
-  for (const auto& [name, value] : items) {
+  for (const auto& [name, value, isLabel] : items) {
     if (value->isError()) return value;
     if (isLabelled && name.empty()) return refuse(value->span, "either every field has a name, or none has");
     const auto earlier = std::ranges::find(names, name);
@@ -53,7 +57,7 @@ Node* Checker::check(const ast::Tuple& tuple, Span span) {
       continue;
     }
     // `(*row, n=1)` replaces a field, but naming one twice is a slip.
-    if (std::ranges::count(tuple.items, name, [](const auto& item) { return item.label.text; }) != 1) {
+    if (!isLabel || std::ranges::count(tuple.items, name, [](const auto& item) { return item.label.text; }) != 1) {
       return refuse(value->span, "the field " + code(name) + " appears twice");
     }
     fields[static_cast<std::size_t>(earlier - names.begin())] = value;
@@ -95,7 +99,8 @@ Node* Checker::check(const ast::Comprehension& comprehension, Span span) {
     if (comprehension.kind == Dict) parts.push_back(checkValue(*comprehension.value));
     std::vector<Type> partTypes;
     for (const Node* part : parts) partTypes.push_back(part->type);
-    const Kind kind = comprehension.kind == Dict ? Kind::Dict : comprehension.kind == Set ? Kind::Set : Kind::List;
+    const Kind sequence = comprehension.kind == Set ? Kind::Set : Kind::List;
+    const Kind kind = comprehension.kind == Dict ? Kind::Dict : sequence;
     type = containerOf(kind, std::move(partTypes), span);
     return make.statement(Yield{label}, {kind == Kind::Dict ? make.tuple(parts) : parts.front()});
   });
@@ -115,12 +120,22 @@ Node* Checker::checkClauses(std::span<const ast::Comprehension::Clause> clauses,
   });
 }
 
+Node* Checker::asSequence(Node* value) {
+  if (!value->type->isTuple()) return value;
+  Nodes statements;
+  Nodes items =
+      value->is<MakeRecord>() ? value->operands : unpack(value, value->type->parts.size(), value->span, statements);
+  const Type type = types::list(unify(items, "all items"));
+  const Make make = at(value->span);
+  return make.then(std::move(statements), make.node(MakeContainer{}, type, std::move(items)));
+}
+
 Node* Checker::construct(Type record, const ast::Call& call, Span span) {
   Nodes statements;
   const std::vector<Item> items = expand(call.arguments, statements);
   Nodes values;
   std::vector<std::string> names;
-  for (const auto& [name, value] : items) {
+  for (const auto& [name, value, isLabel] : items) {
     values.push_back(value);
     if (!name.empty()) names.push_back(name);
   }
@@ -128,7 +143,13 @@ Node* Checker::construct(Type record, const ast::Call& call, Span span) {
   if (!record->is(Kind::Record)) return refuse(span, code(call.callee.text) + " is not a record type");
   const Type lone = values.size() == 1 && names.empty() ? types::present(values.front()->type) : types::unit();
   if (lone->is(Kind::Record) && !lone->isTuple() && !record->isTuple()) return pick(values.front(), record, span);
-  if (names.size() != values.size()) names.clear();
+  if (!names.empty()) {
+    // Values without a label fill the fields in order.
+    names.clear();
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      names.push_back(items[i].name.empty() && i < record->names.size() ? record->names[i] : items[i].name);
+    }
+  }
   return at(span).then(std::move(statements), require(at(span).tuple(values, names), record, code(call.callee.text)));
 }
 

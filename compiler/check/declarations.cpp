@@ -45,12 +45,7 @@ void checkScript(const ast::Script& script, Span whole, const std::string& scrip
 }
 
 Checker::Checker(std::string scriptDir, Library& library, Program& program, plan::Plan& plan, Diagnostics& diagnostics)
-    : scriptDir_(std::move(scriptDir)),
-      library_(library),
-      program_(program),
-      plan_(plan),
-      diagnostics_(diagnostics),
-      converter_(program) {}
+    : scriptDir_(std::move(scriptDir)), library_(library), program_(program), plan_(plan), diagnostics_(diagnostics) {}
 
 void Checker::checkScript(const ast::Script& script, Span whole) {
   declare(script);
@@ -60,6 +55,7 @@ void Checker::checkScript(const ast::Script& script, Span whole) {
   for (const ast::TypeAlias& alias : script.types) resolveTypeName(alias.name.text, alias.name.span);
   for (const ast::Function& function : script.functions) {
     if (!used_.contains(&function)) checkUnused(function);
+    if (function.kind == ast::Function::Kind::Fn) checkDefaults(function);
   }
   if (diagnostics_.empty()) reportLostChanges();
 }
@@ -121,6 +117,18 @@ void Checker::checkUnused(const ast::Function& function) {
   callInstance(match, std::move(values), function.name.span);
 }
 
+void Checker::checkDefaults(const ast::Function& function) {
+  const Signature& signature = signatureOf(function);
+  const Temporarily declaration(frame_, frameFor(function, function.span));
+  for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+    const ast::Parameter& parameter = function.parameters[i];
+    const Type declared = signature.parameters[i];
+    if (!parameter.defaultValue || declared == nullptr || declared->contains(Kind::Parameter)) continue;
+    require(checkValue(*parameter.defaultValue), declared,
+            code(parameter.name.text) + " of " + code(function.name.text));
+  }
+}
+
 Diagnostic& Checker::report(Span span, std::string message) {
   return diagnostics_.error(frame_.site.value_or(span), std::move(message));
 }
@@ -132,7 +140,7 @@ Node* Checker::refuse(Span span, std::string message, std::string hint) {
 }
 
 Node* Checker::require(Node* value, Type to, const std::string& what) {
-  if (converts(value->type, to)) return converter_.convert(value, to, what);
+  if (converts(value->type, to)) return convert(program_, value, to, what);
   return refuse(value->span, what + " must be " + code(to) + ", but this is " + code(value->type),
                 conversionHint(value->type, to));
 }

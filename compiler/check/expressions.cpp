@@ -31,7 +31,8 @@ Node* Checker::checkCondition(const ast::Expr& expr) { return asCondition(checkV
 Node* Checker::asCondition(Node* value) {
   const Type type = value->type;
   if (!converts(type, types::optional(types::boolean()))) {
-    const char* test = type->is(Kind::Optional) ? "… is not null" : type->isNumber() ? "… != 0" : "len(…) > 0";
+    const char* test = type->isNumber() ? "… != 0" : "len(…) > 0";
+    if (type->is(Kind::Optional)) test = "… is not null";
     return refuse(value->span, "a condition must be `bool`, but this is " + code(type),
                   "say what to test: " + code(test));
   }
@@ -139,7 +140,8 @@ Node* Checker::itemOf(Node* object, Node* index, Span span) {
 }
 
 Node* Checker::check(const ast::Slice& slice, Span span) {
-  Nodes values{checkValue(*slice.object)};
+  Node* object = check(*slice.object);
+  Nodes values{object->type->is(Kind::Rows) ? tryLibrary("list", {object}, span) : requireValue(object)};
   for (const ast::ExprPtr* bound : {&slice.start, &slice.stop, &slice.step}) {
     const Type type = types::optional(types::integer());
     values.push_back(*bound ? checkValue(**bound) : at(span).zero(type));
@@ -180,7 +182,7 @@ Type Checker::unify(Nodes& values, std::string_view what) {
     }
     type = common;
   }
-  for (Node*& value : values) value = converter_.convert(value, type, "the value");
+  for (Node*& value : values) value = convert(program_, value, type, "the value");
   return type;
 }
 

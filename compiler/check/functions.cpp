@@ -2,8 +2,10 @@
 // where an argument is something that cannot be stored: a lambda, a group's rows or a sequence still to be made.
 
 #include <algorithm>
+#include <ranges>
 
 #include "compiler/check/checker.h"
+#include "compiler/tree/inspect.h"
 
 namespace millrace::check {
 
@@ -35,14 +37,26 @@ bool returnsValue(const ast::Body& body) {
   });
 }
 
+/// Labels can put arguments in another order than their parameters, and they are evaluated as written.
+void holdReordered(const Make& make, const Match& match, std::vector<Node*>& values, std::vector<Node*>& statements) {
+  std::map<const Argument*, Node**> written;
+  std::vector<Node**> declared;
+  for (std::size_t i = match.signature->changesFirst() ? 1 : 0; i < values.size(); ++i) {
+    if (match.arguments[i] == nullptr || !types::isValue(values[i]->type)) continue;
+    written[match.arguments[i]] = declared.emplace_back(&values[i]);
+  }
+  const auto inOrder = std::ranges::to<std::vector>(std::views::values(written));
+  if (inOrder != declared) make.holdInOrder(inOrder, statements);
+}
+
 /// A comprehension may read variables that the callee, or the loop around a generator, changes. Those get a list.
-bool canDefer(const Signature& signature, std::size_t index, const Node* value) {
+bool canDefer(const Signature& signature, std::size_t index, Node* value) {
   const Type pattern = signature.parameters[index];
   if (pattern == nullptr || !pattern->is(Kind::Each) || signature.changesFirst()) return false;
   while (value->is<Do>()) value = value->operands.back();
   const auto* collect = value->as<Collect>();
   return collect != nullptr && value->type->is(Kind::List) &&
-         (collect->isSelfContained || !isGenerator(*signature.function));
+         (collect->isSelfContained || !isGenerator(*signature.function)) && !reachesOut(value);
 }
 
 }  // namespace
@@ -88,23 +102,28 @@ Node* Checker::apply(const Match& match, Span span) {
       values.push_back(match.arguments[i]->callable ? at(span).nothing() : match.arguments[i]->value);
     }
   }
-  if (signature.changesFirst() && !requireChangeable(values.front(), signature.result != nullptr))
-    return at(span).error();
+  if (signature.changesFirst() && !requireChangeable(values.front())) return at(span).error();
 
-  return at(span).unlessNull(values, match.passesNull, [&](Nodes present) {
+  Nodes statements;
+  holdReordered(at(span), match, values, statements);
+  Node* call = at(span).unlessNull(values, match.passesNull, [&](Nodes present) {
     bool mustInline = isGenerator(function);
     for (std::size_t i = 0; i < present.size(); ++i) {
-      const std::string what = code(function.parameters[i].name.text) + " of " + code(function.name.text);
+      const bool isOwn = !library_.owns(function.span);
+      const std::string what =
+          isOwn ? code(function.parameters[i].name.text) + " of " + code(function.name.text) : nameOf(present[i]);
       if (match.types[i] != nullptr) present[i] = require(present[i], match.types[i], what);
       mustInline = mustInline || !types::isValue(present[i]->type) || canDefer(signature, i, present[i]);
     }
     if (anyError(present)) return at(span).error();
     if (function.kind == ast::Function::Kind::Extern) return callExternal(match, std::move(present), span);
     const std::size_t errorsBefore = diagnostics_.size();
-    Node* result = mustInline ? callInline(match, present, span) : callInstance(match, std::move(present), span);
+    Node* result = mustInline ? callInline(match, present, span) : callInstance(match, present, span);
     if (!isFullyAnnotated(signature)) attributeErrors(errorsBefore, function, span);
+    if (signature.changesFirst() && !result->isError()) requireExclusive(present.front(), result, function);
     return result;
   });
+  return at(span).then(std::move(statements), call);
 }
 
 Node* Checker::callInstance(const Match& match, Nodes values, Span span) {
@@ -218,6 +237,22 @@ Node* Checker::refuseRecursion(const ast::Function& function, Span call) {
                 "write it like " + code("fn " + function.name.text + "(n: int) -> int"));
 }
 
+void Checker::requireExclusive(const Node* place, Node* call, const ast::Function& function) {
+  Node* body = call->is<Call>() ? call->as<Call>()->function->body : call->operands.back();
+  if (body == nullptr || (call->is<Call>() && rootOf(place)->storage != Storage::Global)) return;
+  std::size_t uses = countOverlaps(body, place);
+  walkThroughCalls(body, [&](const Node& node) {
+    const auto* inner = node.as<Call>();
+    const bool canSeeIt =
+        inner != nullptr && inner->function->body != nullptr && rootOf(place)->storage == Storage::Global;
+    if (canSeeIt) uses += countOverlaps(inner->function->body, place);
+  });
+  if (uses == 0) return;
+  const std::string name = code(rootOf(place)->name);
+  report(place->span, name + " is also read by its own name while " + code(function.name.text) + " changes it")
+      .hint("read a copy instead, made before the call with `let`");
+}
+
 bool Checker::requireRoomToInline(Span call) {
   if (callDepth_ < kDeepestCalls && program_.nodes.size() < kMostNodes) return true;
   if (!std::exchange(isTooLarge_, true)) report(call, "the script is too large or too deeply nested to compile");
@@ -233,7 +268,7 @@ void Checker::attributeErrors(std::size_t first, const ast::Function& function, 
     if (library_.owns(function.span) && error.span == use) {
       error.message = code(function.name.text) + " cannot work on these values: " + error.message;
       error.labels.clear();
-    } else if (isInside && use != function.name.span) {
+    } else if (isInside && use != function.name.span && use != error.span) {
       error.label(use, code(function.name.text) + " is used here");
     }
   }

@@ -10,7 +10,4 @@ namespace millrace::check {
 /// Where the source only collects values for the loop to walk, the body runs in place of collecting each.
 [[nodiscard]] tree::Node* loopOver(const tree::Make& make, tree::Node* source, tree::Variable* item, tree::Node* body);
 
-/// Makes exact the sums of all variables that `loop` does nothing with but add to.
-[[nodiscard]] tree::Node* withExactSums(const tree::Make& make, tree::Node* loop);
-
 }  // namespace millrace::check

@@ -13,7 +13,7 @@ using namespace tree;
 Variable* Checker::declareVariable(const ast::Identifier& name, Type type, bool isMutable, Storage storage) {
   if (frame_.scope == &globals_) storage = Storage::Global;
   hasMutableGlobals_ = hasMutableGlobals_ || (isMutable && storage == Storage::Global);
-  Variable* variable = at(name.span).variable(name.text, type, isMutable, storage);
+  Variable* variable = at(name.span).variable(frame_.site ? "" : name.text, type, isMutable, storage);
   facts_[variable] = {.owner = frame_.function, .region = frame_.region};
   bind(name, variable);
   return variable;
@@ -126,15 +126,17 @@ Node* Checker::unknownName(const std::string& name, Span span) {
   return at(span).error();
 }
 
-bool Checker::requireChangeable(Node* place, bool isUsed) {
+std::string Checker::nameOf(const Node* value) const { return frame_.site ? "an item" : code(value->span.text()); }
+
+bool Checker::requireChangeable(Node* place) {
   if (place->isError()) return false;
   const Variable* root = rootOf(place);
-  if (root == nullptr || root->name.empty()) {
+  if (root == nullptr || (root->name.empty() && !root->isMutable)) {
     report(place->span, "only a `var`, or a part of one, can be changed")
         .hint("this is a value of its own, so the change would be lost");
     return false;
   }
-  Facts& facts = facts_[root];
+  const Facts& facts = facts_[root];
   if (facts.isSnapshot || (facts.region != frame_.region && root->isMutable)) {
     report(place->span, "cannot change " + code(root->name) + " from here")
         .label(root->span, "declared here")
@@ -144,29 +146,30 @@ bool Checker::requireChangeable(Node* place, bool isUsed) {
   if (!root->isMutable) {
     report(place->span, "cannot change " + code(root->name) + ", which is not a `var`")
         .label(root->span, "declared here")
-        .hint("declare it with `var`, or change a copy: " + code("var changed = " + root->name));
+        .hint("only a `var` can be changed; for a copy that can, write " + code("var changed = " + root->name));
     return false;
   }
-  if (facts.isCopy && !isUsed) {
-    std::erase(facts.reads, find(place, [&](const Node& node) { return node.reads(root); }));
-    // In a loop, a read that is written before the change may run after it.
-    const auto loop = std::ranges::upper_bound(frame_.loopStarts, root->span.begin);
-    facts.lastChange = place->span;
-    facts.changeVisibleFrom = loop == frame_.loopStarts.end() ? place->span.begin : *loop;
-  }
   return true;
+}
+
+void Checker::noteChange(const Variable* variable, Span statement) {
+  Facts& facts = facts_[variable];
+  if (!facts.isCopy) return;
+  std::erase_if(facts.reads, [&](const Node* read) { return read->span.begin >= statement.begin; });
+  // In a loop, a read that is written before the change may run after it.
+  const auto loop = std::ranges::upper_bound(frame_.loopStarts, variable->span.begin);
+  facts.lastChange = statement;
+  facts.changeVisibleFrom = loop == frame_.loopStarts.end() ? statement.begin : *loop;
 }
 
 void Checker::reportLostChanges() {
   for (const auto& [variable, facts] : facts_) {
     if (!facts.isCopy || !facts.lastChange) continue;
-    if (std::ranges::any_of(facts.reads,
-                            [&](const Node* read) { return read->span.begin >= facts.changeVisibleFrom; })) {
-      continue;
-    }
+    const std::uint32_t visibleFrom = facts.changeVisibleFrom;
+    if (std::ranges::any_of(facts.reads, [&](const Node* read) { return read->span.begin >= visibleFrom; })) continue;
     report(*facts.lastChange, "this changes " + code(variable->name) + ", a copy that is never read again")
         .label(variable->span, "assignment makes a copy")
-        .hint("change the original in place, or store the copy back");
+        .hint("change the original in place, as in `lots[0].qty -= 1` or `d.setdefault(k, []).append(x)`");
   }
 }
 

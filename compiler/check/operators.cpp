@@ -91,7 +91,7 @@ Node* Checker::operate(ast::BinaryOp op, Node* left, Node* right, Span span) {
   const OperatorInfo& info = infoOf(op);
   const Type common = commonType(types::present(left->type), types::present(right->type));
   if (info.arithmetic && common != nullptr && isNative(*info.arithmetic, common)) {
-    return converter_.passingNull(at(span), Arithmetic{*info.arithmetic}, common, {left, right});
+    return passingNull(program_, at(span).span(), Arithmetic{*info.arithmetic}, common, {left, right});
   }
   if (Node* result = tryLibrary(info.function, {left, right}, span)) return result;
   const bool hasText = types::present(left->type)->is(Kind::String) || types::present(right->type)->is(Kind::String);
@@ -103,7 +103,7 @@ Node* Checker::coalesce(Node* left, Node* right, Span span) {
   const Type type = commonType(types::present(left->type), right->type);
   if (type == nullptr) return require(right, types::present(left->type), "the fallback");
   return at(span).node(Coalesce{}, type,
-                       {converter_.convert(left, types::optional(type), ""), converter_.convert(right, type, "")});
+                       {convert(program_, left, types::optional(type), ""), convert(program_, right, type, "")});
 }
 
 Node* Checker::check(const ast::Comparison& comparison, Span span) {
@@ -132,20 +132,26 @@ Node* Checker::compare(ast::CompareOp op, Node* left, Node* right, Span span) {
                   "nothing converts by itself, but an int to a float");
   }
   const Relation relation = relationOf(op);
-  if (relation > Relation::NotEqual && !requireOrdered(type, span)) return make.error();
-  Nodes operands{left, right};
-  for (Node*& operand : operands) {
-    operand = converter_.convert(operand, operand->type->is(Kind::Optional) ? types::optional(type) : type, "");
+  Nodes operands = convertKeepingNull(program_, {left, right}, type);
+  if (relation <= Relation::NotEqual) {
+    if (right->type != types::null()) return make.node(Compare{relation}, types::boolean(), std::move(operands));
+    Node* isNull = make.isNull(make.wrap(left));
+    return relation == Relation::Equal ? isNull : make.negation(isNull);
   }
-  return make.node(Compare{relation}, types::boolean(), std::move(operands));
+  if (type->is(Kind::Set)) return compareSets(relation, std::move(operands), span);
+  return requireOrdered(type, span) ? make.node(Compare{relation}, types::boolean(), std::move(operands))
+                                    : make.error();
 }
 
+Node* Checker::compareSets(Relation relation, Nodes operands, Span span) {
+  operands.push_back(at(span).boolean(relation == Relation::Less || relation == Relation::Greater));
+  return asCondition(tryLibrary(relation <= Relation::LessEqual ? "_is_within" : "_encloses", operands, span));
+}
+
+std::string Checker::functionFor(ast::BinaryOp op) { return infoOf(op).function; }
+
 Node* Checker::checkMembership(Node* item, Node* container, Span span) {
-  if (container->is<MakeRecord>() && container->type->isTuple()) {
-    Nodes items = container->operands;
-    const Type type = types::list(unify(items, "all items"));
-    container = at(container->span).node(MakeContainer{}, type, std::move(items));
-  }
+  container = asSequence(container);
   Nodes statements;
   Variable* kept = at(span).hold(item, statements);
   Node* found = tryLibrary("_contains", {container, at(item->span).read(kept)}, span);

@@ -8,21 +8,20 @@
 namespace millrace::check {
 namespace {
 
-void inferTypeArguments(Type pattern, Type actual, TypeArguments& arguments) {
+/// With `widens`, a parameter that is already bound grows to hold this argument too.
+void inferTypeArguments(Type pattern, Type actual, bool widens, TypeArguments& arguments) {
   if (pattern->is(Kind::Parameter)) {
-    const auto [bound, isNew] = arguments.emplace(pattern->names.front(), actual);
-    // `[]` and `null` say too little, so a later argument may complete them.
-    if (const Type common = commonType(bound->second, actual);
-        common != nullptr && bound->second->contains(Kind::Never)) {
-      bound->second = common;
-    }
+    Type& bound = arguments.emplace(pattern->names.front(), actual).first->second;
+    // `[]` and `null` say too little, so a later argument may always complete them.
+    const Type common = commonType(bound, actual);
+    if (common != nullptr && (widens || bound->contains(Kind::Never))) bound = common;
   } else if (pattern->is(Kind::Optional)) {
-    inferTypeArguments(pattern->item(), types::present(actual), arguments);
+    inferTypeArguments(pattern->item(), types::present(actual), widens, arguments);
   } else if (pattern->is(Kind::Each)) {
-    if (const Type items = itemsOf(actual)) inferTypeArguments(pattern->item(), items, arguments);
+    if (const Type items = itemsOf(actual)) inferTypeArguments(pattern->item(), items, widens, arguments);
   } else if (pattern->kind == actual->kind && pattern->parts.size() == actual->parts.size()) {
     for (std::size_t i = 0; i < pattern->parts.size(); ++i) {
-      inferTypeArguments(pattern->parts[i], actual->parts[i], arguments);
+      inferTypeArguments(pattern->parts[i], actual->parts[i], widens, arguments);
     }
   }
 }
@@ -70,24 +69,25 @@ Type inferFromArgument(Match& match, std::size_t index) {
     match.passesNull[index] = match.signature->passesNull;
     if (match.signature->passesNull || !isOpen) actual = actual->item();
   }
-  inferTypeArguments(pattern, actual, match.typeArguments);
+  // Like arguments widen each other, as in `[1] + [2.5]`; but a container is never converted to suit one item.
+  const bool widens = !match.signature->changesFirst() && pattern == match.signature->parameters.front();
+  inferTypeArguments(pattern, actual, widens, match.typeArguments);
   return match.passesNull[index] ? actual : match.arguments[index]->value->type;
 }
 
 bool fits(Match& match, std::size_t index, Type actual) {
   Type& wanted = match.types[index];
   if (match.passesNull[index]) ++match.cost;
+  Type to = wanted;
   if (wanted->is(Kind::Each)) {
-    const Type items = itemsOf(actual);
-    const Type wantedItems = std::exchange(wanted, actual)->item();
-    return items != nullptr && (types::present(items) == types::present(wantedItems) || items->is(Kind::Never));
+    to = std::exchange(wanted, actual)->item();
+    actual = itemsOf(actual);
+    if (actual == nullptr) return false;
   }
   if (index == 0 && match.signature->changesFirst()) return actual == wanted || types::present(actual) == wanted;
-  if (actual->contains(Kind::Int) && wanted->contains(Kind::Float) &&
-      types::present(actual) != types::present(wanted)) {
+  if (actual->contains(Kind::Int) && to->contains(Kind::Float) && types::present(actual) != types::present(to))
     match.cost += 2;
-  }
-  return !wanted->contains(Kind::Parameter) && converts(actual, wanted);
+  return !to->contains(Kind::Parameter) && converts(actual, to);
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ std::string Signature::spell() const {
   std::string text;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const ast::Parameter& parameter = function->parameters[i];
-    text += (i == 0 ? "" : ", ") + parameter.name.text;
+    text += std::format("{}{}{}", i == 0 ? "" : ", ", parameter.isMutable ? "var " : "", parameter.name.text);
     if (parameters[i] != nullptr) text += ": " + types::spell(parameters[i]);
     if (parameter.defaultValue) text += std::format(" = {}", parameter.defaultValue->span.text());
   }

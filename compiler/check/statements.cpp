@@ -4,6 +4,7 @@
 #include <format>
 
 #include "compiler/check/checker.h"
+#include "compiler/check/exact_sums.h"
 #include "compiler/check/loops.h"
 #include "compiler/tree/inspect.h"
 #include "runtime/abi/job_options.h"
@@ -15,6 +16,7 @@ using namespace tree;
 namespace {
 
 std::string exampleDeclaration(Type type) {
+  if (type->is(Kind::Record)) return "(int, string?) = (0, null)";
   if (type->is(Kind::List)) return "list[int] = []";
   return type->is(Kind::Dict) ? "dict[string, int] = {}" : "int? = null";
 }
@@ -28,8 +30,14 @@ bool isPartOfVariable(const Node& value) {
   return rootOf(isLookup ? value.operands.front() : &value) != nullptr;
 }
 
-bool walksRows(Node* source) {
-  return find(source, [](const Node& node) { return node.type->is(Kind::Rows); }) != nullptr;
+/// Such as `x == 2`, and `name.strip()` of a `var`.
+bool isMistakenForAction(const ast::Expr& written, Node* value) {
+  const auto* call = std::get_if<ast::Call>(&written.node);
+  const bool isMethod = call != nullptr && call->style == ast::Call::Style::Method && !value->operands.empty();
+  const Variable* receiver = isMethod ? rootOf(value->operands.front()) : nullptr;
+  const bool looksLikeChange =
+      receiver != nullptr && receiver->isMutable && value->type == value->operands.front()->type;
+  return (looksLikeChange || value->is<Compare>()) && !hasEffects(value);
 }
 
 }  // namespace
@@ -106,7 +114,7 @@ void Checker::check(const ast::If& branch, Span span, Nodes& out) {
 }
 
 Node* Checker::checkLoop(const ast::Pattern& pattern, Node* source, const std::function<Node*()>& body) {
-  if (!source->type->is(Kind::Rows)) source = requireValue(source);
+  if (!source->type->is(Kind::Rows)) source = asSequence(requireValue(source));
   if (types::present(source->type)->is(Kind::String)) source = tryLibrary("_characters", {source}, source->span);
   if (itemsOf(source->type) == nullptr) {
     source = refuse(source->span, "`for` cannot walk " + code(source->type),
@@ -201,6 +209,11 @@ void Checker::check(const ast::Assert& assertion, Span span, Nodes& out) {
 void Checker::check(const ast::Evaluate& evaluate, Span span, Nodes& out) {
   Node* value = check(*evaluate.value);
   out.push_back(value);
+  if (const Variable* changed = variableChangedBy(*value)) {
+    noteChange(changed, span);
+  } else if (isMistakenForAction(*evaluate.value, value)) {
+    report(span, "this gives a value that is never used, and changes nothing").hint("to keep it, assign it with `=`");
+  }
   if (const auto* define = value->as<Define>()) out.push_back(show(define->table, at(span).integer(kRowsShown), span));
 }
 
@@ -208,7 +221,8 @@ void Checker::check(const ast::Param& param, Span span, Nodes& out) {
   const Make make = at(span);
   const ast::Identifier& name = param.name;
   Node* fallback = param.defaultValue ? checkValue(*param.defaultValue) : nullptr;
-  Type type = param.type ? resolveType(*param.type) : fallback != nullptr ? fallback->type : types::string();
+  Type type = fallback != nullptr ? fallback->type : types::string();
+  if (param.type) type = resolveType(*param.type);
   const Type given = types::present(type);
   if (rt::isJobOption(name.text)) {
     report(name.span, "every job already has the option " + code("--" + name.text))

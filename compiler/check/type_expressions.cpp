@@ -106,9 +106,8 @@ Type Checker::resolveRecordType(const std::vector<ast::Argument>& fields) {
       return type->is(Kind::Error) ? type : refuse(field.span, "only a record type can be spread")->type;
     }
     parts.append_range(field.form == Spread ? type->parts : std::vector{type});
-    const auto added = field.form == Spread  ? type->names
-                       : field.form == Typed ? std::vector{field.label.text}
-                                             : std::vector<std::string>{};
+    std::vector<std::string> added;
+    if (field.form != Positional) added = field.form == Spread ? type->names : std::vector{field.label.text};
     for (const std::string& name : added) {
       if (std::ranges::contains(names, name))
         return refuse(field.span, "the field " + code(name) + " appears twice")->type;

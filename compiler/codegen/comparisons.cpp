@@ -115,10 +115,7 @@ llvm::Value* order(Builder& b, llvm::Value* left, llvm::Value* right, Type type)
   if (type->is(Kind::Int) || type->is(Kind::Bool)) return orderWords(b, left, right);
   if (type->is(Kind::String)) return b.call("rt_str_compare", {left, right});
   if (type->is(Kind::List)) return callOnPair(b, "order", b.module.word(), left, right, type, orderLists);
-  if (type->is(Kind::Float)) {
-    llvm::Value* zero = b.module.zero(type);
-    return orderWords(b, orderedBits(b, b.ir.CreateFAdd(left, zero)), orderedBits(b, b.ir.CreateFAdd(right, zero)));
-  }
+  if (type->is(Kind::Float)) return orderWords(b, rank(b, left, type), rank(b, right, type));
   if (type->is(Kind::Optional)) {
     return b.choose(
         b.ir.CreateAnd(b.isPresent(left), b.isPresent(right)),
@@ -132,6 +129,18 @@ llvm::Value* order(Builder& b, llvm::Value* left, llvm::Value* right, Type type)
     }
     return b.integer(0);
   });
+}
+
+llvm::Value* rank(Builder& b, llvm::Value* value, Type type) {
+  if (type->is(Kind::Int) || type->is(Kind::Bool)) return b.ir.CreateZExt(value, b.module.word());
+  if (type->is(Kind::Float)) return orderedBits(b, b.ir.CreateFAdd(value, b.module.zero(type)));
+  if (type->is(Kind::String)) return b.call("rt_str_rank", {value});
+  if (type->is(Kind::Optional)) {
+    return b.choose(
+        b.isPresent(value), [&] { return rank(b, b.contents(value), type->item()); },
+        [&] { return b.integer(std::numeric_limits<std::int64_t>::max()); });
+  }
+  return type->is(Kind::Record) && !type->parts.empty() ? rank(b, b.field(value, 0), type->item()) : b.integer(0);
 }
 
 llvm::Value* hash(Builder& b, llvm::Value* value, Type type) {

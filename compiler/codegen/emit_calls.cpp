@@ -47,7 +47,12 @@ void sortList(Builder& b, llvm::Value* place, Type type) {
       [&](Builder& inner, const Values& pair) {
         return inner.ir.CreateIsNeg(order(inner, inner.load(item, pair[0]), inner.load(item, pair[1]), item));
       });
-  b.call("rt_list_sort", {b.task, place, entryType(b.module, type), less});
+  llvm::Function* ranking = b.module.defineOnce(
+      "rank", item, b.module.word(), {b.module.pointer()},
+      [&](Builder& inner, const Values& address) { return rank(inner, inner.load(item, address[0]), item); });
+  llvm::Value* tieBreak =
+      item->isNumber() ? static_cast<llvm::Value*>(llvm::Constant::getNullValue(b.module.pointer())) : less;
+  b.call("rt_list_sort", {b.task, place, entryType(b.module, type), ranking, tieBreak});
 }
 
 llvm::Value* removeEntry(Builder& b, llvm::Value* place, Type type, llvm::Value* key) {

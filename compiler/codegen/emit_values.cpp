@@ -102,26 +102,43 @@ TreeEmitter::Value TreeEmitter::emit(const MakeContainer& /*make*/, const Node& 
   return owned(b_.loadPointer(container), node);
 }
 
+TreeEmitter::Value TreeEmitter::passingNull(const Node& node,
+                                            llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> combine) {
+  return withArguments(node, [&](Values pair) {
+    if (!node.type->is(Kind::Optional)) return combine(pair[0], pair[1]);
+    llvm::Value* arePresent = b_.ir.getTrue();
+    for (std::size_t i = 0; i < pair.size(); ++i) {
+      if (!node.operands[i]->type->is(Kind::Optional)) continue;
+      arePresent = b_.ir.CreateAnd(b_.isPresent(pair[i]), arePresent);
+      pair[i] = b_.contents(pair[i]);
+    }
+    return b_.choose(
+        arePresent, [&] { return b_.wrap(combine(pair[0], pair[1])); }, [&] { return b_.module.zero(node.type); });
+  });
+}
+
 TreeEmitter::Value TreeEmitter::emit(const Arithmetic& arithmetic, const Node& node) {
-  llvm::Value* left = take(*node.operands[0]);
-  llvm::Value* right = take(*node.operands[1]);
-  const auto checked = [&](llvm::Intrinsic::ID onInts, llvm::Instruction::BinaryOps onFloats, char spelling) {
-    if (node.type->is(Kind::Float)) return owned(b_.ir.CreateBinOp(onFloats, left, right), node);
-    llvm::Value* result = b_.ir.CreateBinaryIntrinsic(onInts, left, right);
-    b_.ifRarely(b_.field(result, 1),
-                [&] { b_.raise("rt_raise_overflow", {siteOf(node), left, b_.integer(spelling), right}); });
-    return owned(b_.field(result, 0), node);
-  };
-  switch (arithmetic.kind) {
-    case Arithmetic::Kind::Add: return checked(llvm::Intrinsic::sadd_with_overflow, llvm::Instruction::FAdd, '+');
-    case Arithmetic::Kind::Subtract: return checked(llvm::Intrinsic::ssub_with_overflow, llvm::Instruction::FSub, '-');
-    case Arithmetic::Kind::Multiply: return checked(llvm::Intrinsic::smul_with_overflow, llvm::Instruction::FMul, '*');
-    case Arithmetic::Kind::Divide: return owned(b_.ir.CreateFDiv(left, right), node);
-    case Arithmetic::Kind::BitAnd: return owned(b_.ir.CreateAnd(left, right), node);
-    case Arithmetic::Kind::BitOr: return owned(b_.ir.CreateOr(left, right), node);
-    case Arithmetic::Kind::BitXor: return owned(b_.ir.CreateXor(left, right), node);
-  }
-  std::unreachable();
+  return passingNull(node, [&](llvm::Value* left, llvm::Value* right) {
+    const auto checked = [&](llvm::Intrinsic::ID onInts, llvm::Instruction::BinaryOps onFloats, char spelling) {
+      if (left->getType()->isDoubleTy()) return b_.ir.CreateBinOp(onFloats, left, right);
+      llvm::Value* result = b_.ir.CreateBinaryIntrinsic(onInts, left, right);
+      b_.ifRarely(b_.field(result, 1),
+                  [&] { b_.raise("rt_raise_overflow", {siteOf(node), left, b_.integer(spelling), right}); });
+      return b_.field(result, 0);
+    };
+    switch (arithmetic.kind) {
+      case Arithmetic::Kind::Add: return checked(llvm::Intrinsic::sadd_with_overflow, llvm::Instruction::FAdd, '+');
+      case Arithmetic::Kind::Subtract:
+        return checked(llvm::Intrinsic::ssub_with_overflow, llvm::Instruction::FSub, '-');
+      case Arithmetic::Kind::Multiply:
+        return checked(llvm::Intrinsic::smul_with_overflow, llvm::Instruction::FMul, '*');
+      case Arithmetic::Kind::Divide: return b_.ir.CreateFDiv(left, right);
+      case Arithmetic::Kind::BitAnd: return b_.ir.CreateAnd(left, right);
+      case Arithmetic::Kind::BitOr: return b_.ir.CreateOr(left, right);
+      case Arithmetic::Kind::BitXor: return b_.ir.CreateXor(left, right);
+    }
+    std::unreachable();
+  });
 }
 
 TreeEmitter::Value TreeEmitter::emit(const Compare& comparison, const Node& node) {
@@ -132,14 +149,15 @@ TreeEmitter::Value TreeEmitter::emit(const Compare& comparison, const Node& node
 
 TreeEmitter::Value TreeEmitter::emit(const Extreme& extreme, const Node& node) {
   const Type type = types::present(node.type);
+  const auto best = [&](llvm::Value* holder, llvm::Value* challenger) {
+    return retain(b_, b_.ir.CreateSelect(beats(b_, challenger, holder, type, extreme.isGreatest), challenger, holder),
+                  type);
+  };
+  if (!extreme.startsNull) return passingNull(node, best);
   return withArguments(node, [&](const Values& pair) {
-    const auto best = [&](llvm::Value* holder) {
-      return b_.ir.CreateSelect(beats(b_, pair[1], holder, type, extreme.isGreatest), pair[1], holder);
-    };
-    if (type == node.type) return retain(b_, best(pair[0]), type);
-    llvm::Value* winner =
-        b_.choose(b_.isPresent(pair[0]), [&] { return best(b_.contents(pair[0])); }, [&] { return pair[1]; });
-    return b_.wrap(retain(b_, winner, type));
+    return b_.wrap(b_.choose(
+        b_.isPresent(pair[0]), [&] { return best(b_.contents(pair[0]), pair[1]); },
+        [&] { return retain(b_, pair[1], type); }));
   });
 }
 

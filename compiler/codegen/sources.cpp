@@ -1,5 +1,6 @@
 #include "compiler/codegen/sources.h"
 
+#include "compiler/codegen/comparisons.h"
 #include "compiler/codegen/containers.h"
 #include "compiler/codegen/fold_emitter.h"
 #include "compiler/codegen/references.h"
@@ -71,28 +72,17 @@ struct Group {
   llvm::Value* end;
 };
 
-/// Tries the combiner on a range's first group, and then on groups that it has something to combine in, until enough
-/// rows have been tried. That keeps the cost to a small share of any large job.
-void tryCombiner(Builder& b, const tree::Function& trial, const Group& group, const Surroundings& rows,
-                 llvm::Value* tried) {
-  constexpr std::int64_t kEnoughRows = 1000;
-  llvm::Value* sofar = b.loadWord(tried);
-  llvm::Value* isWorthIt = b.ir.CreateOr(b.ir.CreateIsNull(sofar), b.ir.CreateICmpSGT(rows.rowCount, b.integer(1)));
-  b.ifThen(b.ir.CreateAnd(isWorthIt, b.ir.CreateICmpSLT(sofar, b.integer(kEnoughRows))), [&] {
-    b.store(tried, b.ir.CreateAdd(sofar, rows.rowCount));
-    emitBody(b, trial, {group.key}, rows);
-  });
-}
-
-void reduceRows(Builder& b, const plan::Shuffle& shuffle, llvm::Value* view, const Group& group, llvm::Function* next,
-                llvm::Value* tried) {
+void reduceRows(Builder& b, const plan::Shuffle& shuffle, llvm::Value* view, const Group& group, llvm::Function* next) {
   const RowRecords records(shuffle);
   const Surroundings rows{
       .next = next, .rowCount = b.ir.CreateSub(group.end, group.begin), .rowAt = [&](llvm::Value* index) {
         llvm::Value* record = b.call("rt_sorted_record", {view, b.ir.CreateAdd(group.begin, index)});
         return records.read(b, record, group.key, group.keySize);
       }};
-  if (shuffle.trial != nullptr) tryCombiner(b, *shuffle.trial, group, rows, tried);
+  if (shuffle.trial != nullptr) {
+    b.ifThen(b.call("rt_is_trial_group", {b.task, hash(b, group.key, shuffle.keyType())}),
+             [&] { emitBody(b, *shuffle.trial, {group.key}, rows); });
+  }
   emitBody(b, *shuffle.step().reducer, {group.key}, rows);
 }
 
@@ -110,7 +100,7 @@ void emitSource(Builder& b, const plan::Shuffle* shuffle, llvm::Value* view, llv
   const Type keyType = shuffle->keyType();
   view = localCopy(b, view, sizeof(rt::SortedView));
   llvm::Value* first = b.slotWith(b.integer(0));
-  llvm::Value* tried = b.slotWith(b.integer(0));
+
   b.loopWhile([&] { return b.ir.CreateICmpSLT(b.loadWord(first), b.call("rt_sorted_count", {view})); },
               [&] {
                 Group group{.begin = b.loadWord(first)};
@@ -123,7 +113,7 @@ void emitSource(Builder& b, const plan::Shuffle* shuffle, llvm::Value* view, llv
                 if (const std::optional<plan::Fold>& fold = shuffle->fold) {
                   FoldEmitter(b.module, *shuffle, *fold).finish(b, group.key, view, group.begin, group.end, next);
                 } else {
-                  reduceRows(b, *shuffle, view, group, next, tried);
+                  reduceRows(b, *shuffle, view, group, next);
                 }
                 release(b, group.key, keyType);
                 b.store(first, group.end);

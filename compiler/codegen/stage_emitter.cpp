@@ -83,8 +83,9 @@ class StageEmitter {
   void describeSource(const plan::Scan& scan) {
     using enum rt::Stage::From;
     const auto* files = std::get_if<plan::ReadFiles>(&scan.table->step);
-    const bool isLines = files != nullptr && files->format == plan::ReadFiles::Format::Lines;
-    setSource(files == nullptr ? Items : (isLines ? Lines : Csv), *scan.table);
+    rt::Stage::From from = Items;
+    if (files != nullptr) from = files->format == plan::ReadFiles::Format::Lines ? Lines : Csv;
+    setSource(from, *scan.table);
     set(offsetof(rt::Stage, sourceColumns), columnsOf(scan.table->row, scan.columns));
     setNumber(offsetof(rt::Stage, sourceColumnCount), scan.columns.size());
   }

@@ -68,6 +68,8 @@ class TreeEmitter {
   llvm::Value* withOperands(const Node& node, std::size_t first, llvm::function_ref<llvm::Value*(const Values&)> use);
   [[nodiscard]] static Value owned(llvm::Value* value, const Node& node) { return {value, node.type, true}; }
   [[nodiscard]] Value nothing(const Node& node) const { return {b_.module.zero(node.type), node.type}; }
+  /// `combine` of the two operands, or null if either is.
+  Value passingNull(const Node& node, llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> combine);
   llvm::Value* siteOf(const Node& node);
   Value emit(const tree::Constant& constant, const Node& node);
   Value emit(const tree::Zero& zero, const Node& node);

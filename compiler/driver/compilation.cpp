@@ -20,12 +20,12 @@ struct Compilation::State {
   plan::Schedule schedule;
 };
 
-Compilation::Compilation(std::string name, std::string text, std::filesystem::path scriptDir)
+Compilation::Compilation(std::string name, std::string text, const std::filesystem::path& scriptDir)
     : state_(std::make_unique<State>(std::move(name), std::move(text))) {
   auto& [file, diagnostics, library, script, program, plan, schedule] = *state_;
   const Span whole{.file = &file, .begin = 0, .end = static_cast<std::uint32_t>(file.text().size())};
   script = parse(whole, diagnostics);
-  if (ok()) check::checkScript(script, whole, std::move(scriptDir), library, program, plan, diagnostics);
+  if (ok()) check::checkScript(script, whole, scriptDir, library, program, plan, diagnostics);
   if (ok()) schedule = optimize::optimize(program, plan, diagnostics);
 }
 

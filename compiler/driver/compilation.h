@@ -13,7 +13,7 @@ namespace millrace {
 class Compilation {
  public:
   /// Parses, checks and plans `text`. Messages call it `name`, and `scriptDir` is its `script_dir`.
-  Compilation(std::string name, std::string text, std::filesystem::path scriptDir);
+  Compilation(std::string name, std::string text, const std::filesystem::path& scriptDir);
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
   ~Compilation();

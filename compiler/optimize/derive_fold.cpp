@@ -127,6 +127,8 @@ class FoldDeriver {
     std::vector<Node*> settlements = accumulateUpdates(make_.at(loop.span), body);
     std::vector<Node*> statements;
     requireSelfContained(body, statements);
+    statements.push_back(body);
+    body = make_.block(std::move(statements));
     if (frequency.maybeRepeatedly) object(loop, "walks the rows inside another loop");
     if ((frequency.maybeNever || !maybeLeft_.empty()) && canFail(body)) {
       object(loop, "walks the rows only for some groups, and might fail on the others");
@@ -137,8 +139,7 @@ class FoldDeriver {
       const auto* update = node.as<Accumulate>();
       if (update != nullptr && local.insert(update->accumulator).second) accumulators_.push_back(update->accumulator);
     });
-    statements.push_back(body);
-    updates_.push_back(make_.block(std::move(statements)));
+    updates_.push_back(body);
     loop = *make_.block(std::move(settlements));
   }
 
@@ -183,7 +184,7 @@ class FoldDeriver {
     const auto constant = constants_.find(variable);
     const auto isResult = [](const Node& node) { return node.is<Result>(); };
     if (constant == constants_.end() || find(constant->second, isResult) != nullptr) {
-      const std::string name = variable->name.empty() ? "a value" : "`" + variable->name + "`";
+      const std::string name = variable->name.empty() ? "a running value" : "`" + variable->name + "`";
       object(use, variable->isMutable
                       ? "uses " + name + " in the loop over the rows other than as a sum, minimum or the like"
                       : "needs " + name + " inside the loop over the rows");

@@ -61,8 +61,13 @@ class UpdateRewriter {
           earlier->kind == wanted.kind && earlier->type == wanted.type && wanted.kind != Accumulator::Kind::Best;
       return isAlike ? earlier : nullptr;
     }
-    Accumulator* accumulator = make_.accumulator(wanted);
+    Accumulator* accumulator = addAccumulator(wanted, replay);
     for (const Variable* target : wanted.targets) accumulators_[target] = accumulator;
+    return accumulator;
+  }
+
+  Accumulator* addAccumulator(const Accumulator& wanted, const Replay& replay) {
+    Accumulator* accumulator = make_.accumulator(wanted);
     Variable* result = make_.variable("", accumulator->resultType());
     Node* apply = replay([&] { return make_.unwrap(make_.read(result)); });
     Node* statement = make_.block({make_.let(result, make_.node(Result{accumulator}, result->type)),
@@ -79,43 +84,59 @@ class UpdateRewriter {
     Variable* target = outerVariable(assign.operands[0]);
     if (target == nullptr) return;
     Node* value = assign.operands[1];
-    if (value->is<Extreme>()) {
-      rewriteExtreme(assign, target);
-    } else if (!mentions(value, target)) {
+    if (value->is<If>() && target->type->is(Kind::Bool) && !canFail(value) && !hasEffects(value)) {
+      // `seen or c` is the greater of the two, and `all and c` the lesser.
+      const bool isOr = isBoolean(value->operands[1], true);
+      if (isOr || isBoolean(value->operands[2], false)) {
+        *value = *make_.node(Extreme{isOr}, value->type, {value->operands[0], value->operands[isOr ? 2 : 1]});
+      }
+    }
+    if (!mentions(value, target)) {
       Node* last = make_.tuple({value});
       const Accumulator wanted{.kind = Accumulator::Kind::Last, .type = last->type, .targets = {target}};
       const Replay replay = [&](const auto& result) {
         return make_.assign(make_.read(target), make_.field(result(), 0));
       };
       replace(assign, accumulatorFor(wanted, replay), last);
-    } else if (value->is<If>() && value->operands[0]->reads(target) && !canFail(value)) {
-      // `seen = seen or c` is `if c { seen = true }`, and likewise for `and`.
-      const bool isOr = isBoolean(value->operands[1], true);
-      if (!isOr && !isBoolean(value->operands[2], false)) return;
-      Node* condition = isOr ? value->operands[2] : make_.negation(value->operands[1]);
-      assign = *make_.when(condition, make_.assign(make_.read(target), make_.boolean(isOr)));
+    } else if (value->is<Extreme>()) {
+      rewriteExtreme(assign, target);
+    } else if (value->is<Coalesce>() && value->operands[1]->reads(target)) {
+      // `last = x ?? last` is `if x is not null { last = x }`.
+      Variable* given = make_.variable("", value->operands[0]->type);
+      Node* present = given->type == target->type ? make_.read(given) : make_.unwrap(make_.read(given));
+      assign = *make_.block(
+          {make_.let(given, value->operands[0]),
+           make_.choose(make_.isNull(make_.read(given)), make_.nothing(), make_.assign(make_.read(target), present))});
     }
   }
 
   /// `low = min(low, x)`
   void rewriteExtreme(Node& assign, Variable* target) {
-    const Node* extreme = assign.operands[1];
-    const std::size_t side = extreme->operands[0]->reads(target) ? 1 : 0;
-    if (!extreme->operands[1 - side]->reads(target)) return;
-    Node* value = extreme->operands[side];
-    // Inside a tuple 0.0 and -0.0 tie, so it matters which came first.
-    const bool needsOrder = !value->type->is(Kind::Float) && value->type->contains(Kind::Float);
-    if (needsOrder && side == 0) return;
+    Node* extreme = assign.operands[1];
     const bool isGreatest = extreme->as<Extreme>()->isGreatest;
-    if (needsOrder) value = make_.tuple({value});
-    using enum Accumulator::Kind;
-    const Accumulator wanted{.kind = needsOrder ? Best : (isGreatest ? Greatest : Least),
-                             .type = value->type,
-                             .relation = isGreatest ? Relation::Greater : Relation::Less,
-                             .targets = {target}};
+    // `min(low, a, b)` is `min(low, min(a, b))`.
+    for (Node* inner = extreme->operands[0];
+         inner->is<Extreme>() && inner->as<Extreme>()->isGreatest == isGreatest && !inner->type->is(Kind::Optional);
+         inner = extreme->operands[0]) {
+      extreme->operands = {inner->operands[0],
+                           make_.node(extreme->op, extreme->type, {inner->operands[1], extreme->operands[1]})};
+    }
+    const std::size_t side = extreme->operands[0]->reads(target) ? 1 : 0;
+    Node* value = extreme->operands[side];
+    if (!extreme->operands[1 - side]->reads(target) || value->type->is(Kind::Optional)) return;
+    Accumulator wanted{.kind = isGreatest ? Accumulator::Kind::Greatest : Accumulator::Kind::Least,
+                       .targets = {target}};
+    // Inside a tuple 0.0 and -0.0 tie, so it matters which came first.
+    if (!value->type->is(Kind::Float) && value->type->contains(Kind::Float)) {
+      if (side == 0) return;
+      value = make_.tuple({value});
+      wanted.kind = Accumulator::Kind::Best;
+      wanted.relation = isGreatest ? Relation::Greater : Relation::Less;
+    }
+    wanted.type = value->type;
     const Replay replay = [&](const auto& result) {
       Node* again = make_.clone(&assign);
-      again->operands[1]->operands[side] = needsOrder ? make_.field(result(), 0) : result();
+      again->operands[1]->operands[side] = wanted.dependsOnOrder() ? make_.field(result(), 0) : result();
       return again;
     };
     replace(assign, accumulatorFor(wanted, replay), value);
@@ -136,36 +157,55 @@ class UpdateRewriter {
     const std::size_t side = outerVariable(comparison->operands[1]) != nullptr ? 0 : 1;
     Variable* leader = outerVariable(comparison->operands[1 - side]);
     Node* score = comparison->operands[side];
-    const bool canBeUnordered = score->type->is(Kind::Optional) || score->type->is(Kind::Float);
-    if (leader == nullptr || hasEffects(score)) return;
-    if (startsNull && (canBeUnordered || !condition->operands[0]->operands[0]->reads(leader))) return;
+    if (leader == nullptr || hasEffects(score) || accumulators_.contains(leader)) return;
+    if (startsNull && !condition->operands[0]->operands[0]->reads(leader)) return;
 
     Variable* scored = make_.variable("", score->type);
     std::vector<Node*> values{make_.unwrap(make_.read(scored))};
-    std::vector<Variable*> targets{leader};
-    if (!collectPrizes(branch.operands[1]->operands, score, targets, values)) return;
+    Accumulator wanted{.kind = Accumulator::Kind::Best,
+                       .relation = side == 0 ? compare->relation : mirrored(compare->relation),
+                       .targets = {leader}};
+    if (!collectPrizes(branch.operands[1]->operands, score, wanted.targets, values)) return;
+    // While the leader is null, even a row whose score is null takes the prizes.
+    if (startsNull && score->type->is(Kind::Optional) && values.size() > 1) return;
     Node* entry = make_.tuple(values);
-    const Accumulator wanted{.kind = Accumulator::Kind::Best,
-                             .type = entry->type,
-                             .relation = side == 0 ? compare->relation : mirrored(compare->relation),
-                             .targets = targets};
-    Accumulator* accumulator = accumulatorFor(wanted, [&](const auto& result) {
+    wanted.type = entry->type;
+    const Replay replay = [&](const auto& result) {
       Node* test = make_.clone(condition);
       (startsNull ? test->operands[2] : test)->operands[side] = make_.field(result(), 0);
-      std::vector<Node*> assignments;
-      for (std::size_t i = 0; i < targets.size(); ++i) {
-        Node* value = make_.field(result(), i);
-        assignments.push_back(
-            make_.assign(make_.read(targets[i]), value->type == targets[i]->type ? value : make_.wrap(value)));
-      }
-      return make_.when(test, make_.block(std::move(assignments)));
-    });
-    if (accumulator == nullptr) return;
+      return make_.when(test, assignAll(wanted.targets, result));
+    };
+    branch = *make_.block({make_.let(scored, score), enterContest(wanted, replay, entry, scored, startsNull)});
+  }
+
+  Node* assignAll(const std::vector<Variable*>& targets, const std::function<Node*()>& values) const {
+    std::vector<Node*> assignments;
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      Node* value = make_.field(values(), i);
+      assignments.push_back(
+          make_.assign(make_.read(targets[i]), value->type == targets[i]->type ? value : make_.wrap(value)));
+    }
+    return make_.block(std::move(assignments));
+  }
+
+  Node* enterContest(const Accumulator& best, const Replay& replay, Node* entry, Variable* score, bool startsNull) {
+    const bool isFloat = types::present(score->type)->is(Kind::Float);
+    std::vector<Node*> statements;
+    if (startsNull && isFloat) {
+      // A NaN never wins, but one that comes first is taken, and is then never beaten.
+      Accumulator* first =
+          addAccumulator({.kind = Accumulator::Kind::First, .type = best.type, .targets = best.targets}, replay);
+      statements.push_back(make_.choose(make_.isNull(make_.wrap(make_.read(score))), make_.nothing(),
+                                        make_.statement(Accumulate{first}, {make_.clone(entry)})));
+    }
+    Accumulator* accumulator = addAccumulator(best, replay);
+    for (const Variable* target : best.targets) accumulators_[target] = accumulator;
     Node* enter = make_.statement(Accumulate{accumulator}, {entry});
-    // Null and NaN never win, and they alone are not at most themselves.
+    // Null and NaN alone are not at most themselves.
     Node* isOrdered =
-        make_.node(Compare{Relation::LessEqual}, types::boolean(), {make_.read(scored), make_.read(scored)});
-    branch = *make_.block({make_.let(scored, score), canBeUnordered ? make_.when(isOrdered, enter) : enter});
+        make_.node(Compare{Relation::LessEqual}, types::boolean(), {make_.read(score), make_.read(score)});
+    statements.push_back(isFloat || score->type->is(Kind::Optional) ? make_.when(isOrdered, enter) : enter);
+    return make_.block(std::move(statements));
   }
 
   /// Adds what the winning row sets besides its score. These are now worked out for every row, so they must not fail.
@@ -174,7 +214,7 @@ class UpdateRewriter {
     bool setsLeader = false;
     for (const Node* statement : statements) {
       Variable* target = statement->is<Assign>() ? outerVariable(statement->operands[0]) : nullptr;
-      if (target == nullptr) return false;
+      if (target == nullptr || accumulators_.contains(target)) return false;
       Node* value = statement->operands[1];
       if (target == targets.front() && isSame(withoutNullChecks(value), withoutNullChecks(score))) {
         setsLeader = true;

@@ -48,12 +48,18 @@ class Evaluator {
     if (leaving_) return {};
     if (!maybeLeft_.empty() && !node->is<Do>()) return opaque(node);
     if (isOrderedTest(*node)) return evaluate(node->operands[1]);
+    if (const std::optional<std::size_t> column = columnTestedBy(*node)) {
+      guard_ = column;
+      evaluate(node->operands[1]);
+      guard_.reset();
+      return {};
+    }
     const std::vector<Node*>& operands = node->operands;
     return std::visit(
         Overloaded{
             [&](const Constant&) { return Symbol{.kind = Symbol::Kind::Literal, .literal = node}; },
             [&](const Zero&) { return Symbol{.kind = Symbol::Kind::Literal, .literal = node}; },
-            [&](const Read& read) { return variables_[read.variable]; },
+            [&](const Read& read) { return noteUse(variables_[read.variable]); },
             [&](const Wrap&) { return evaluate(operands[0]); },
             [&](const Unwrap&) { return evaluate(operands[0]); },
             [&](const Field& field) {
@@ -83,9 +89,12 @@ class Evaluator {
               return Symbol{};
             },
             [&](const Accumulate& update) { return accumulate(update, evaluate(operands[0])); },
-            [&](const Settle& settle) { return settleInto(settle.accumulator); },
+            [&](const Settle& settle) {
+              return settle.accumulator->targets.empty() ? opaque(node) : settleInto(settle.accumulator);
+            },
             [&](const Result& result) {
               const Accumulator* end = result.accumulator;
+              ++summary_.accumulators[end].useCount;
               return end->dependsOnOrder() ? recordOf(Symbol::Kind::Folded, end->type->parts.size(), end) : Symbol{};
             },
             [&](const Emit&) {
@@ -98,6 +107,29 @@ class Evaluator {
         node->op);
   }
 
+  /// For `if row.x is not null { … }` around nothing but accumulating: the column.
+  std::optional<std::size_t> columnTestedBy(const Node& node) {
+    if (!node.is<If>() || guard_ || !node.operands[2]->is<Zero>() || !node.operands[0]->is<Arithmetic>())
+      return std::nullopt;
+    const Node* negation = node.operands[0];
+    const bool isNegation = negation->as<Arithmetic>()->kind == Arithmetic::Kind::BitXor &&
+                            negation->operands[1]->is<Constant>() &&
+                            *negation->operands[1]->as<Constant>() == Constant{true};
+    const auto doesMore = [](const Node& each) {
+      return each.is<Assign>() || each.is<Leave>() || each.is<Emit>() || each.is<Settle>();
+    };
+    if (!isNegation || !negation->operands[0]->is<IsNull>() || find(node.operands[1], doesMore) != nullptr)
+      return std::nullopt;
+    const Symbol tested = evaluate(negation->operands[0]->operands[0]);
+    return tested.kind == Symbol::Kind::Column ? std::optional(tested.index) : std::nullopt;
+  }
+
+  Symbol noteUse(const Symbol& value) {
+    if (value.accumulator != nullptr) ++summary_.accumulators[value.accumulator].useCount;
+    for (const Symbol& part : value.parts) noteUse(part);
+    return value;
+  }
+
   Symbol set(const Variable* variable, Node* value) {
     variables_[variable] = evaluate(value);
     return {};
@@ -107,6 +139,9 @@ class Evaluator {
   Symbol coalesce(Node* node) {
     const Symbol value = evaluate(node->operands[0]);
     opaque(node->operands[1]);
+    // To a sum, a null that counts as zero is a column like any other.
+    if (value.kind == Symbol::Kind::Column && isZero(*node->operands[1]))
+      return {.kind = Symbol::Kind::ColumnOrZero, .index = value.index};
     const bool isExtreme = value.kind == Symbol::Kind::Folded && !value.accumulator->dependsOnOrder();
     return isExtreme ? value : Symbol{};
   }
@@ -120,7 +155,10 @@ class Evaluator {
     std::vector<std::size_t>& columns = summary_.accumulators[update.accumulator].columns;
     if (update.subtracts || !columns.empty()) irregular_.insert(update.accumulator);
     for (const Symbol& part : update.accumulator->dependsOnOrder() ? value.parts : std::vector{value}) {
-      if (part.kind != Symbol::Kind::Column) irregular_.insert(update.accumulator);
+      const bool isSum = update.accumulator->kind == Accumulator::Kind::Sum;
+      if (part.kind != Symbol::Kind::Column && (!isSum || part.kind != Symbol::Kind::ColumnOrZero))
+        irregular_.insert(update.accumulator);
+      if (guard_ && (!isSum || guard_ != part.index)) irregular_.insert(update.accumulator);
       columns.push_back(part.index);
     }
     if (columns.empty()) irregular_.insert(update.accumulator);
@@ -130,7 +168,7 @@ class Evaluator {
   Symbol settleInto(const Accumulator* accumulator) {
     for (std::size_t i = 0; i < accumulator->targets.size(); ++i) {
       Symbol& target = variables_[accumulator->targets[i]];
-      summary_.accumulators[accumulator].starts.push_back(target.literal);
+      summary_.accumulators[accumulator].starts.push_back(target);
       target = {.kind = Symbol::Kind::Folded, .index = i, .accumulator = accumulator};
     }
     return {};
@@ -140,7 +178,9 @@ class Evaluator {
   Symbol opaque(Node* code) {
     std::set<Label> inner;
     walk(code, [&](const Node& node) {
-      if (const Variable* changed = variableChangedBy(node)) variables_[changed] = {};
+      if (const auto* read = node.as<Read>()) noteUse(variables_[read->variable]);
+      if (const auto* result = node.as<Result>()) ++summary_.accumulators[result->accumulator].useCount;
+      if (const Variable* changed = variableChangedBy(node)) noteUse(std::exchange(variables_[changed], {}));
       if (const auto* update = node.as<Accumulate>()) irregular_.insert(update->accumulator);
       if (const auto* labelled = node.as<Labelled>()) inner.insert(labelled->label);
       if (const auto* leave = node.as<Leave>(); leave != nullptr && !inner.contains(leave->label))
@@ -155,10 +195,17 @@ class Evaluator {
   std::set<const Accumulator*> irregular_;
   std::optional<std::pair<Label, Symbol>> leaving_;
   std::set<Label> maybeLeft_;
+  /// The column that is known not to be null here. A sum of it alone can overlook that.
+  std::optional<std::size_t> guard_;
   int emitCount_ = 0;
 };
 
 }  // namespace
+
+bool isZero(const Node& node) {
+  const auto* constant = node.as<Constant>();
+  return constant != nullptr && (*constant == Constant{std::int64_t{0}} || *constant == Constant{0.0});
+}
 
 FoldSummary summarize(const plan::Fold& fold) { return Evaluator().run(fold); }
 

@@ -15,10 +15,7 @@ using Variables = std::set<const Variable*>;
 
 class CopyInserter {
  public:
-  CopyInserter(Program& program, const Function& function)
-      : program_(program),
-        // A `var` parameter may stand for a global, and then changes it under another name.
-        globalsMayChange_(!function.parameters.empty() && function.parameters.front()->storage == Storage::Reference) {}
+  explicit CopyInserter(Program& program) : program_(program) {}
 
   /// Gives the variables that `node` may change. `isPlace`: it is to be changed, not read.
   Variables visit(Node& node, bool isPlace) {
@@ -38,22 +35,18 @@ class CopyInserter {
   }
 
  private:
-  [[nodiscard]] bool needsCopy(const Node& user, const Node& operand, const Variables& changedLater,
-                               bool isKeyOfPlace) const {
+  [[nodiscard]] static bool needsCopy(const Node& user, const Node& operand, const Variables& changedLater,
+                                      bool isKeyOfPlace) {
     const Variable* root = rootOf(&operand);
     if (root == nullptr || !root->isMutable || !types::isCounted(operand.type) || user.is<Do>()) return false;
-    return user.is<Let>() || isKeyOfPlace || changedLater.contains(root) ||
-           (globalsMayChange_ && root->storage == Storage::Global);
+    return user.is<Let>() || isKeyOfPlace || changedLater.contains(root);
   }
 
   Program& program_;
-  bool globalsMayChange_;
 };
 
 }  // namespace
 
-void insertCopies(Program& program, Function& function) {
-  CopyInserter(program, function).visit(*function.body, false);
-}
+void insertCopies(Program& program, Function& function) { CopyInserter(program).visit(*function.body, false); }
 
 }  // namespace millrace::optimize

@@ -15,44 +15,107 @@ using namespace tree;
 
 namespace {
 
-/// Whether starting from `start` is the same as starting from nothing.
+using enum Accumulator::Kind;
+
+/// Whether starting from the literal `start` is the same as starting from nothing.
 bool isNeutral(const Accumulator& accumulator, const Node& start) {
-  using enum Accumulator::Kind;
+  if (accumulator.kind == Sum) return isZero(start);
   if (start.is<Zero>()) return accumulator.kind != Best;
   const Constant& value = *start.as<Constant>();
-  if (accumulator.kind == Sum) return value == Constant{std::int64_t{0}} || value == Constant{0.0};
   const bool seeksLeast =
       accumulator.kind == Least || (accumulator.kind == Best && accumulator.relation <= Relation::LessEqual);
   using Int = std::numeric_limits<std::int64_t>;
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  return value == Constant{seeksLeast ? Int::max() : Int::min()} ||
-         value == Constant{seeksLeast ? kInfinity : -kInfinity};
+  // To `min`, NaN lies above infinity.
+  if (value == Constant{seeksLeast ? kInfinity : -kInfinity}) return accumulator.kind != Least;
+  return value == Constant{seeksLeast ? Int::max() : Int::min()} || value == Constant{seeksLeast};
 }
 
-/// Whether the values that the combiner's variables start with, which it may emit, cannot show in the answer.
-bool startsHarmlessly(const Accumulator& accumulator, const AccumulatorSummary& combiner,
-                      const AccumulatorSummary& reducer) {
-  using enum Accumulator::Kind;
-  if (accumulator.kind == First || accumulator.kind == Last) return true;
-  if (combiner.starts.empty() || std::ranges::contains(combiner.starts, nullptr)) return false;
-  if (combiner.starts.size() == 1 && isNeutral(accumulator, *combiner.starts.front())) return true;
-  // Meeting its own starting value again changes neither a minimum nor a maximum.
-  const bool isStrict = accumulator.relation == Relation::Less || accumulator.relation == Relation::Greater;
-  const bool sharesStart = !reducer.starts.empty() && reducer.starts.front() != nullptr &&
-                           isSame(combiner.starts.front(), reducer.starts.front());
-  return accumulator.kind != Sum && sharesStart && (isStrict || combiner.starts.size() == 1);
+/// The column that `symbol` is the first or last value of.
+std::optional<std::size_t> endOfColumn(const Symbol& symbol, const FoldSummary& fold) {
+  const Accumulator* end = symbol.accumulator;
+  if (end == nullptr || (end->kind != First && end->kind != Last)) return std::nullopt;
+  const std::vector<std::size_t>& columns = fold.accumulators.at(end).columns;
+  return columns.empty() ? std::nullopt : std::optional(columns[symbol.index]);
 }
 
-bool isPutBack(const Accumulator& wanted, const AccumulatorSummary& use, const FoldSummary& combiner,
-               const std::vector<Symbol>& row) {
-  const Accumulator* given = row[use.columns.front()].accumulator;
-  if (given == nullptr || given->kind != wanted.kind || given->relation != wanted.relation) return false;
-  const AccumulatorSummary& source = combiner.accumulators.at(given);
-  for (std::size_t i = 0; i < use.columns.size(); ++i) {
-    if (row[use.columns[i]].accumulator != given || row[use.columns[i]].index != i) return false;
+/// Whether a minimum or maximum starts from one of the values that it is of, as in `var low = rows.first().x`.
+bool startsFromItsColumn(const Accumulator& accumulator, const FoldSummary& fold) {
+  const AccumulatorSummary& use = fold.accumulators.at(&accumulator);
+  // A loop that compares with `<` never lets go of a NaN that it started from.
+  const bool isExtreme = accumulator.kind == Least || accumulator.kind == Greatest ||
+                         (accumulator.kind == Best && !accumulator.type->contains(millrace::Kind::Float));
+  return isExtreme && use.starts.size() == 1 && use.columns.size() == 1 &&
+         endOfColumn(use.starts.front(), fold) == use.columns.front();
+}
+
+class Proof {
+ public:
+  Proof(const plan::Fold& combiner, const plan::Fold& reducer)
+      : reducer_(reducer), combined_(summarize(combiner)), reduced_(summarize(reducer)) {}
+
+  std::expected<void, std::string> run(const std::vector<std::size_t>& group, Type input) {
+    if (!combined_.row) return std::unexpected("it does not always emit exactly one row");
+    row_ = *combined_.row;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      const Symbol& field = row_[group[i]];
+      if ((field.kind == Symbol::Kind::KeyField && field.index == i) || endOfColumn(field, combined_) == group[i])
+        continue;
+      return std::unexpected(std::format("it must emit `key.{0}` as `{0}`", input->names[group[i]]));
+    }
+    for (const Accumulator* accumulator : reducer_.accumulators) {
+      const AccumulatorSummary& use = reduced_.accumulators.at(accumulator);
+      const std::string summary = plan::describe(*accumulator);
+      if (accumulator->kind == Count)
+        return std::unexpected("the reducer counts rows, and a combiner makes them fewer");
+      if (use.columns.empty())
+        return std::unexpected("the reducer takes a " + summary + " of something other than a plain column");
+      if (isPutBack(*accumulator, use) || isOnlyAStart(*accumulator)) continue;
+      return std::unexpected(
+          std::format("the reducer takes the {0} of `{1}`, so the combiner must emit the {0} of `{1}` in that column",
+                      summary, input->names[use.columns.front()]));
+    }
+    return {};
   }
-  return source.columns == use.columns && startsHarmlessly(*given, source, use);
-}
+
+ private:
+  [[nodiscard]] bool isPutBack(const Accumulator& wanted, const AccumulatorSummary& use) const {
+    const Accumulator* given = row_[use.columns.front()].accumulator;
+    if (given == nullptr || given->kind != wanted.kind || given->relation != wanted.relation) return false;
+    for (std::size_t i = 0; i < use.columns.size(); ++i) {
+      if (row_[use.columns[i]].accumulator != given || row_[use.columns[i]].index != i) return false;
+    }
+    return combined_.accumulators.at(given).columns == use.columns && startsHarmlessly(*given, use);
+  }
+
+  /// Whether the values that the combiner's variables start with, which it may emit, cannot show in the answer.
+  [[nodiscard]] bool startsHarmlessly(const Accumulator& given, const AccumulatorSummary& reducer) const {
+    if (given.kind == First || given.kind == Last || startsFromItsColumn(given, combined_)) return true;
+    const std::vector<Symbol>& starts = combined_.accumulators.at(&given).starts;
+    if (starts.empty() || std::ranges::contains(starts, nullptr, &Symbol::literal)) return false;
+    if (starts.size() == 1 && isNeutral(given, *starts.front().literal)) return true;
+    // Meeting its own starting value again changes neither a minimum nor a maximum.
+    const bool isStrict = given.relation == Relation::Less || given.relation == Relation::Greater;
+    const Node* own = reducer.starts.empty() ? nullptr : reducer.starts.front().literal;
+    return given.kind != Sum && own != nullptr && isSame(starts.front().literal, own) &&
+           (isStrict || starts.size() == 1);
+  }
+
+  /// Whether the reducer's one use of a first or last value is to start the minimum or maximum of the same column.
+  [[nodiscard]] bool isOnlyAStart(const Accumulator& end) const {
+    const auto startsFromEnd = [&](const Accumulator* other) {
+      return startsFromItsColumn(*other, reduced_) &&
+             reduced_.accumulators.at(other).starts.front().accumulator == &end;
+    };
+    return std::ranges::count_if(reducer_.accumulators, startsFromEnd) == reduced_.accumulators.at(&end).useCount &&
+           std::ranges::any_of(reducer_.accumulators, startsFromEnd);
+  }
+
+  const plan::Fold& reducer_;
+  FoldSummary combined_;
+  FoldSummary reduced_;
+  std::vector<Symbol> row_;
+};
 
 }  // namespace
 
@@ -61,32 +124,7 @@ std::expected<void, std::string> proveCombiner(Program& program, const plan::Red
   if (!combinerFold) return std::unexpected("it is not a fold: " + combinerFold.error());
   const auto reducerFold = deriveFold(program, step, *step.reducer);
   if (!reducerFold) return std::unexpected("the reducer is not a fold: " + reducerFold.error());
-
-  const FoldSummary combined = summarize(*combinerFold);
-  if (!combined.row) return std::unexpected("it does not always emit exactly one row");
-  const std::vector<std::string>& names = combiner.parameters.back()->type->item()->names;
-  for (std::size_t i = 0; i < step.group.size(); ++i) {
-    const Symbol& field = (*combined.row)[step.group[i]];
-    if (field.kind != Symbol::Kind::KeyField || field.index != i) {
-      return std::unexpected(std::format("it must emit `key.{0}` as `{0}`", names[step.group[i]]));
-    }
-  }
-  const FoldSummary reduced = summarize(*reducerFold);
-  for (const Accumulator* accumulator : reducerFold->accumulators) {
-    const AccumulatorSummary& use = reduced.accumulators.at(accumulator);
-    if (accumulator->kind == Accumulator::Kind::Count)
-      return std::unexpected("the reducer counts rows, and a combiner makes them fewer");
-    if (use.columns.empty()) {
-      return std::unexpected(
-          std::format("the reducer takes a {} of something other than a plain column", plan::describe(*accumulator)));
-    }
-    if (!isPutBack(*accumulator, use, combined, *combined.row)) {
-      return std::unexpected(
-          std::format("the reducer takes the {0} of `{1}`, so the combiner must emit the {0} of `{1}` in that column",
-                      plan::describe(*accumulator), names[use.columns.front()]));
-    }
-  }
-  return {};
+  return Proof(*combinerFold, *reducerFold).run(step.group, combiner.parameters.back()->type->item());
 }
 
 }  // namespace millrace::optimize

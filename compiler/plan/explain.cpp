@@ -91,7 +91,8 @@ class Explainer {
     if (shuffle.fold) {
       std::string state;
       for (const tree::Accumulator* each : shuffle.fold->accumulators) {
-        append(state, describe(*each) + (each->targets.empty() ? "" : " `" + each->targets.front()->name + "`"));
+        const std::string name = each->targets.empty() ? "" : each->targets.front()->name;
+        append(state, describe(*each) + (name.empty() ? "" : " `" + name + "`"));
       }
       line("fold", group + ", in a table per thread, keeping " + (state.empty() ? "only the keys" : state));
       line("", step.combiner ? "combiner `" + step.combiner->block->name + "` is proved not to change the answer"

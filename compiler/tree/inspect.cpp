@@ -39,6 +39,13 @@ bool isSameOperation(const Node& a, const Node& b) {
          a.is<Coalesce>();
 }
 
+/// The fields that lead from a variable to a field path.
+std::vector<std::size_t> fieldsTo(const Node* path) {
+  std::vector<std::size_t> fields;
+  for (; path->is<Field>(); path = path->operands.front()) fields.insert(fields.begin(), path->as<Field>()->index);
+  return fields;
+}
+
 }  // namespace
 
 void walk(Node* root, const std::function<void(Node&)>& visit) {
@@ -55,7 +62,9 @@ void walkThroughCalls(Node* root, const std::function<void(Node&)>& visit) {
     walk(next, [&](Node& node) {
       visit(node);
       const auto* call = node.as<Call>();
-      if (call != nullptr && seen.insert(call->function).second) pending.push_back(call->function->body);
+      // A function that is still being checked has no body yet.
+      if (call == nullptr || call->function->body == nullptr) return;
+      if (seen.insert(call->function).second) pending.push_back(call->function->body);
     });
   }
 }
@@ -72,12 +81,35 @@ bool mentions(Node* root, const Variable* variable) {
   return find(root, [&](const Node& node) { return node.reads(variable); }) != nullptr;
 }
 
+bool walksRows(Node* root) {
+  return find(root, [](const Node& node) { return node.type->is(Kind::Rows); }) != nullptr;
+}
+
 Variable* rootOf(const Node* place) {
   while (place->is<Field>() || place->is<Item>() || place->is<ItemOrDefault>() || place->is<Unwrap>() ||
          place->is<Wrap>()) {
     place = place->operands.front();
   }
   return place->is<Read>() ? place->as<Read>()->variable : nullptr;
+}
+
+bool isFieldPath(const Node* place) {
+  while (place->is<Field>()) place = place->operands.front();
+  return place->is<Read>();
+}
+
+std::size_t countOverlaps(const Node* root, const Node* place) {
+  while (!isFieldPath(place)) place = place->operands.front();
+  if (isFieldPath(root)) {
+    if (rootOf(root) != rootOf(place)) return 0;
+    const std::vector<std::size_t> one = fieldsTo(root);
+    const std::vector<std::size_t> other = fieldsTo(place);
+    const auto [oneEnd, otherEnd] = std::ranges::mismatch(one, other);
+    return oneEnd == one.end() || otherEnd == other.end() ? 1 : 0;
+  }
+  std::size_t count = 0;
+  for (const Node* operand : root->operands) count += countOverlaps(operand, place);
+  return count;
 }
 
 Variable* variableChangedBy(const Node& node) {
@@ -88,14 +120,17 @@ bool prints(Node* root) {
   return anyThroughCalls(root, [](const Node& node) { return isPrimitive(node, "rt_print"); });
 }
 
-bool hasEffects(Node* root) {
+bool reachesOut(Node* root) {
   std::unordered_set<const Variable*> declared;
-  const auto reachesOut = [&](const Node& node) {
-    if (const auto* let = node.as<Let>()) declared.insert(let->variable);
-    const Variable* changed = variableChangedBy(node);
-    return node.is<Emit>() || (changed != nullptr && !declared.contains(changed));
-  };
-  return find(root, reachesOut) != nullptr || anyThroughCalls(root, [](const Node& node) {
+  return find(root, [&](const Node& node) {
+           if (const auto* let = node.as<Let>()) declared.insert(let->variable);
+           const Variable* changed = variableChangedBy(node);
+           return node.is<Emit>() || (changed != nullptr && !declared.contains(changed));
+         }) != nullptr;
+}
+
+bool hasEffects(Node* root) {
+  return reachesOut(root) || anyThroughCalls(root, [](const Node& node) {
            return isPrimitive(node, "rt_print") || isPrimitive(node, "rt_fail");
          });
 }
@@ -103,7 +138,7 @@ bool hasEffects(Node* root) {
 bool canFail(Node* root) {
   return anyThroughCalls(root, [](const Node& node) {
     if (const auto* arithmetic = node.as<Arithmetic>()) {
-      return node.type->is(Kind::Int) && arithmetic->kind <= Arithmetic::Kind::Multiply;
+      return types::present(node.type)->is(Kind::Int) && arithmetic->kind <= Arithmetic::Kind::Multiply;
     }
     if (const auto* unwrap = node.as<Unwrap>()) return !unwrap->what.empty();
     if (const auto* call = node.as<Call>()) return call->function->isRecursive;

@@ -16,14 +16,21 @@ void walkThroughCalls(Node* root, const std::function<void(Node&)>& visit);
 /// The first node at or below `root` that `matches`, or null.
 Node* find(Node* root, const std::function<bool(const Node&)>& matches);
 [[nodiscard]] bool mentions(Node* root, const Variable* variable);
+[[nodiscard]] bool walksRows(Node* root);
 
 /// The variable that a place, or a value borrowed from one, is part of; otherwise null.
 [[nodiscard]] Variable* rootOf(const Node* place);
+/// Whether it is a variable, or a field of one, or a field of that.
+[[nodiscard]] bool isFieldPath(const Node* place);
+/// How many reads at or below `root` may share memory with `place`. Different fields of a variable do not.
+[[nodiscard]] std::size_t countOverlaps(const Node* root, const Node* place);
 /// The variable that this node itself changes, or null.
 [[nodiscard]] Variable* variableChangedBy(const Node& node);
 
 /// Whether running it can print, emit, stop the job on purpose or change a variable declared outside it.
 [[nodiscard]] bool hasEffects(Node* root);
+/// Whether it can emit, or change a variable declared outside it.
+[[nodiscard]] bool reachesOut(Node* root);
 [[nodiscard]] bool prints(Node* root);
 /// False only if it is sure to end without an error.
 [[nodiscard]] bool canFail(Node* root);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/tree/inspect.h"
+
 namespace millrace::tree {
 
 Node* Make::node(Op op, Type type, std::vector<Node*> operands) const {
@@ -73,6 +75,11 @@ Variable* Make::hold(Node* value, std::vector<Node*>& statements) const {
   Variable* kept = variable("", value->type);
   statements.push_back(let(kept, value));
   return kept;
+}
+
+void Make::holdInOrder(const std::vector<Node**>& values, std::vector<Node*>& statements) const {
+  if (std::ranges::none_of(values, [](Node** value) { return reachesOut(*value) || prints(*value); })) return;
+  for (Node** value : values) *value = at((*value)->span).read(hold(*value, statements));
 }
 
 Node* Make::unlessNull(std::vector<Node*> operands, const std::vector<bool>& passesNull,

@@ -56,6 +56,9 @@ class Make {
 
   /// Evaluates `value` now, by adding to `statements` if need be, and gives a variable that keeps it.
   Variable* hold(Node* value, std::vector<Node*>& statements) const;
+  /// For values that are about to be used out of their written order: holds each, if any has an effect that could show
+  /// it.
+  void holdInOrder(const std::vector<Node**>& values, std::vector<Node*>& statements) const;
   /// `body` of the operands without their nulls, or null if one of those marked in `passesNull` is null.
   [[nodiscard]] Node* unlessNull(std::vector<Node*> operands, const std::vector<bool>& passesNull,
                                  const std::function<Node*(std::vector<Node*>)>& body) const;

@@ -31,6 +31,7 @@ enum class Storage : std::uint8_t {
 };
 
 struct Variable {
+  /// Empty unless the script itself declared it.
   std::string name;
   Type type;
   Span span;
@@ -119,7 +120,7 @@ struct Unwrap {
 
 // Operators.
 
-/// [left, right] of one type; on bools, BitXor alone.
+/// [left, right] of one type, but that either may be optional; a null then gives null.
 struct Arithmetic {
   enum class Kind : std::uint8_t { Add, Subtract, Multiply, Divide, BitAnd, BitOr, BitXor };
   Kind kind;
@@ -128,9 +129,11 @@ struct Arithmetic {
 struct Compare {
   Relation relation;
 };
-/// [left, right]: the lesser or greater in key order. An optional left gives the right when it is null.
+/// [left, right], as for Arithmetic: the lesser or greater in key order.
 struct Extreme {
   bool isGreatest;
+  /// A null left means that there is no value yet, and gives the right.
+  bool startsNull = false;
 };
 /// [int]
 struct ToFloat {};

@@ -49,7 +49,8 @@ std::string printable(std::string_view text) {
 std::string showValue(std::string_view text) {
   constexpr std::size_t kShownBytes = 120;
   if (text.size() <= kShownBytes) return '"' + printable(text) + '"';
-  return '"' + printable(text.substr(0, simdutf::trim_partial_utf8(text.data(), kShownBytes))) + "…\"";
+  text = text.substr(0, kShownBytes);
+  return '"' + printable(text.substr(0, simdutf::trim_partial_utf8(text.data(), text.size()))) + "…\"";
 }
 
 void raise(Site site, const std::string& message) { throw JobError(message, site); }

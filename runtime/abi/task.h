@@ -29,6 +29,7 @@ struct alignas(64) Task {
   bool marksBlankRows = true;
   /// For bytes that are needed only until the next row.
   Block scratch;
+  bool isSmallShuffle = false;
   FoldTable* fold = nullptr;
   /// A recursive function refuses to run too deep, or with the stack below this.
   std::int64_t callDepth = 0;

@@ -23,7 +23,10 @@ struct Object {
     if (references > 0) ++references;
   }
   /// True if that was the last reference.
-  bool drop() { return references > 0 && --references == 0; }
+  bool drop() {
+    if (references <= 0) return false;
+    return --references == 0;
+  }
   [[nodiscard]] bool isUnique() const { return references == 1; }
   /// False if nothing changed, so that a walk need not go deeper. A constant, whose count is zero, stays frozen.
   bool setFrozen(bool frozen) {

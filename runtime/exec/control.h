@@ -19,16 +19,17 @@ MR_EXPORT [[noreturn]] void rt_raise_overflow(Site site, std::int64_t left, std:
 MR_EXPORT [[noreturn]] void rt_raise_null(Site site, Str what);
 MR_EXPORT [[noreturn]] void rt_raise_missing_key(Site site, Str key, bool isText);
 
-MR_INLINE void rt_enter_recursion(Task& task, Site site) {
-  if (++task.callDepth > kDeepestRecursion || __builtin_frame_address(0) < task.stackLimit) [[unlikely]]
-    raiseTooDeep(site);
-}
-MR_INLINE void rt_leave_recursion(Task& task) { --task.callDepth; }
-
 MR_INLINE void rt_poll(Task& task) {
   if (task.cancelled.load(std::memory_order_relaxed)) [[unlikely]]
     raiseCancelled();
 }
+
+MR_INLINE void rt_enter_recursion(Task& task, Site site) {
+  if (++task.callDepth > kDeepestRecursion || __builtin_frame_address(0) < task.stackLimit) [[unlikely]]
+    raiseTooDeep(site);
+  rt_poll(task);
+}
+MR_INLINE void rt_leave_recursion(Task& task) { --task.callDepth; }
 
 MR_INLINE void rt_set_row(Task& task, std::int64_t row) { task.row = row; }
 MR_INLINE std::int64_t rt_next_position(Task& task) { return task.position++; }
@@ -47,6 +48,12 @@ MR_INLINE void rt_output_row(Task& task, char* begin, char* end, std::int64_t co
 
 /// Top-level code prints to standard output, and blocks to standard error.
 MR_EXPORT void rt_print(Task& task, Str text);
+/// Whether to try an unproved combiner on the group with this hash: on every group of a small shuffle, and otherwise
+/// on the first and on a sample. None of that depends on how the work was split.
+MR_INLINE bool rt_is_trial_group(Task& task, std::uint64_t hash) {
+  constexpr std::uint64_t kOneIn = 32;
+  return task.isSmallShuffle || (task.position == 0 && task.row == 0) || hash % kOneIn == 0;
+}
 /// With these, a block can be tried without a trace.
 MR_EXPORT std::int64_t rt_printed_size(Task& task);
 MR_EXPORT void rt_unprint(Task& task, std::int64_t size);

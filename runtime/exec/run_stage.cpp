@@ -27,6 +27,13 @@ std::vector<CsvColumn> csvColumns(const Stage& stage) {
   return columns;
 }
 
+bool isSmall(const std::vector<Piece>& records) {
+  constexpr std::size_t kSmallBytes = std::size_t{4} << 20;
+  std::size_t bytes = 0;
+  for (const Piece& piece : records) bytes += piece.bytes.size();
+  return bytes <= kSmallBytes;
+}
+
 std::unique_ptr<Source> openSource(Job& job, const Stage& stage, std::int64_t itemCount) {
   const std::int64_t id = stage.sourceId;
   switch (stage.from) {
@@ -87,8 +94,11 @@ std::vector<Piece> runToRecords(const Stage& stage, Source& source, Workers& wor
 void rt_run_stage(Task& task, const Stage& stage, std::int64_t itemCount) {
   Job& job = *task.job;
   job.console.flush();
-  const std::unique_ptr<Source> source = openSource(job, stage, itemCount);
   Workers workers = makeWorkers();
+  if (stage.from == Stage::From::Shuffle && isSmall(job.shuffled.at(stage.sourceId))) {
+    for (const auto& worker : workers) worker->isSmallShuffle = true;
+  }
+  const std::unique_ptr<Source> source = openSource(job, stage, itemCount);
   switch (stage.to) {
     case Stage::To::Output: runToOutput(stage, *source, workers, *std::exchange(job.destination, nullptr)); break;
     case Stage::To::Shuffle: job.shuffled[stage.destinationId] = runToRecords(stage, *source, workers); break;

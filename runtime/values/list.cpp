@@ -1,9 +1,7 @@
 #include "runtime/values/list.h"
 
-#include <algorithm>
 #include <cstring>
 #include <format>
-#include <vector>
 
 namespace millrace::rt {
 namespace {
@@ -43,18 +41,6 @@ void* rt_list_insert(Task& task, List*& list, const ItemType& type, std::int64_t
 void rt_list_remove(List* list, const ItemType& type, std::int64_t index) {
   char* gap = list->items() + index * type.size;
   std::memmove(gap, gap + type.size, bytesOf(--list->size - index, type));
-}
-
-void rt_list_sort(Task& task, List*& list, const ItemType& type, bool (*less)(Task&, const void*, const void*)) {
-  if (list->size < 2) return;
-  rt_list_make_unique(task, list, type);
-  std::vector<const char*> order(static_cast<std::size_t>(list->size));
-  for (std::size_t i = 0; i < order.size(); ++i) order[i] = list->items() + i * static_cast<std::size_t>(type.size);
-  std::ranges::stable_sort(order, [&](const char* a, const char* b) { return less(task, a, b); });
-  List* sorted = allocateList(task, type, list->size);
-  for (const char* item : order) std::memcpy(sorted->items() + sorted->size++ * type.size, item, bytesOf(1, type));
-  task.heap.free(list, static_cast<std::size_t>(list->object.bytes));
-  list = sorted;
 }
 
 void rt_check_unpacking(Task& /*task*/, Site site, std::int64_t size, std::int64_t wanted) {

@@ -32,9 +32,6 @@ MR_EXPORT List* rt_list_reallocate(Task& task, List* list, const ItemType& type,
 MR_EXPORT void* rt_list_insert(Task& task, List*& list, const ItemType& type, std::int64_t index);
 /// Closes the gap at `index` of a unique list, whose item the caller has taken.
 MR_EXPORT void rt_list_remove(List* list, const ItemType& type, std::int64_t index);
-/// A stable sort.
-MR_EXPORT void rt_list_sort(Task& task, List*& list, const ItemType& type,
-                            bool (*less)(Task&, const void*, const void*));
 /// Stops the job unless a list of `size` can be taken apart into `wanted` variables.
 MR_EXPORT void rt_check_unpacking(Task& task, Site site, std::int64_t size, std::int64_t wanted);
 [[noreturn]] void raiseIndexError(Site site, std::int64_t index, std::int64_t size);

@@ -40,7 +40,7 @@ bool rt_parse_any_int(Str text, std::int64_t& result) {
   return true;
 }
 
-bool rt_parse_any_float(Str text, double& result) {
+[[gnu::flatten]] bool rt_parse_any_float(Str text, double& result) {
   const std::string_view number = bareNumber(text);
   double value = 0;
   const auto [end, error] = fast_float::from_chars(number.begin(), number.end(), value);
