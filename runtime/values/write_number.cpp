@@ -3,17 +3,34 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cmath>
 #include <string_view>
+
+#include "runtime/values/powers_of_ten.h"
 
 namespace millrace::rt {
 namespace {
 
-char* writeEightDigits(char* out, std::uint64_t value) {
-  const std::uint64_t characters = digits::spread(value) | digits::kZeroCharacters;
+/// `spread` has a digit's value in each byte.
+char* writeDigits(char* out, std::uint64_t spread) {
+  const std::uint64_t characters = spread | digits::kZeroCharacters;
   std::memcpy(out, &characters, sizeof characters);
   return out + sizeof characters;
+}
+
+char* writeEightDigits(char* out, std::uint64_t value) { return writeDigits(out, digits::spread(value)); }
+
+/// `fraction` as exactly `places` digits, of which there are fewer than 24. No branch depends on how many.
+char* writePlaces(char* out, std::uint64_t fraction, std::size_t places) {
+  using digits::kEightDigits;
+  constexpr std::uint64_t kSixteenDigits = kEightDigits * kEightDigits;
+  const std::size_t last = std::min<std::size_t>(places, 16);
+  const std::size_t first = places - last;
+  writeDigits(out, digits::spread(fraction / kSixteenDigits) >> 8 >> (8 * (7 - first)));
+  const std::uint64_t rest = fraction % kSixteenDigits * digits::kWholePowersOfTen[16 - last];
+  writeEightDigits(writeEightDigits(out + first, rest / kEightDigits), rest % kEightDigits);
+  return out + places;
 }
 
 char* writeText(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
@@ -36,22 +53,24 @@ char* rt_write_float(char* out, double value) {
   // Python and fmt both give these an exponent, and spell it alike.
   if (magnitude >= 1e16 || (magnitude < 1e-4 && magnitude != 0))
     return fmt::format_to(out, FMT_COMPILE("{}"), magnitude);
-  const auto whole = static_cast<std::int64_t>(magnitude);
-  out = rt_write_int(out, whole);
-  if (static_cast<double>(whole) == magnitude) return writeText(out, ".0");
-
   // The shortest digits never round up to a whole number, which would be another double; so the whole part stands.
-  // fmt's own layout of them takes three times as long as finding them.
+  const auto whole = static_cast<std::uint64_t>(magnitude);
+  out = rt_write_int(out, static_cast<std::int64_t>(whole));
+  *out++ = '.';
+
+  // Most data has a few places. No other number of 15 digits or fewer gives the same double, so these are the shortest.
+  constexpr std::uint64_t kMillion = 1'000'000;
+  const double millionths = std::nearbyint(magnitude * kMillion);
+  if (magnitude < 1e9 && millionths / kMillion == magnitude) {
+    const std::uint64_t places = digits::spread((static_cast<std::uint64_t>(millionths) - whole * kMillion) * 100);
+    writeDigits(out, places);
+    return out + (std::bit_width(places | 1U) + 7) / 8;
+  }
+  if (static_cast<double>(whole) == magnitude) return writeText(out, "0");
+  // fmt's own layout of the digits takes three times as long as finding them.
   const auto [significand, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
   const auto places = static_cast<std::size_t>(-exponent);
-  constexpr std::size_t kWidth = 24;
-  std::array<char, 2 * kWidth> padded{};
-  char* cursor = writeEightDigits(padded.data(), significand / digits::kEightDigits / digits::kEightDigits);
-  cursor = writeEightDigits(cursor, significand / digits::kEightDigits % digits::kEightDigits);
-  writeEightDigits(cursor, significand % digits::kEightDigits);
-  *out = '.';
-  std::memcpy(out + 1, padded.data() + kWidth - places, kWidth);
-  return out + 1 + places;
+  return writePlaces(out, significand - whole * digits::kWholePowersOfTen[std::min<std::size_t>(places, 19)], places);
 }
 
 }  // namespace millrace::rt
