@@ -25,7 +25,7 @@ llvm::Value* encodedBound(Builder& b, llvm::Value* value, Type type, Encoding en
     const auto inner = [&] {
       return b.ir.CreateAdd(bound, encodedBound(b, b.contents(value), type->item(), encoding));
     };
-    return types::isCounted(type) ? b.choose(b.isPresent(value), inner, [&] { return bound; }) : inner();
+    return type->holdsContainer() ? b.choose(b.isPresent(value), inner, [&] { return bound; }) : inner();
   }
   if (type->isContainer()) {
     llvm::Value* total = b.slotWith(bound);

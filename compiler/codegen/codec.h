@@ -23,6 +23,8 @@ enum class Encoding : std::uint8_t {
 class Cursor {
  public:
   Cursor(Builder& b, llvm::Value* start) : b_(b), address_(b.slotWith(start)) {}
+  /// The cursor whose address() this is.
+  [[nodiscard]] static Cursor at(Builder& b, llvm::Value* address) { return {address, b}; }
 
   [[nodiscard]] llvm::Value* position() const { return b_.loadPointer(address_); }
   /// For runtime functions that advance it themselves.
@@ -38,6 +40,8 @@ class Cursor {
   void skipAscendingKey(Type type) const;
 
  private:
+  Cursor(llvm::Value* address, Builder& b) : b_(b), address_(address) {}
+
   void putFlag(llvm::Value* flag) const;
   [[nodiscard]] llvm::Value* getFlag() const;
 

@@ -25,6 +25,10 @@ llvm::Function* functionFor(ModuleBuilder& module, const Function& function) {
                            [&](Builder& b, Values arguments) {
                              llvm::Value* site = function.reportsAtCaller ? arguments.back() : nullptr;
                              arguments.resize(function.parameters.size());
+                             for (std::size_t i = 0; i < arguments.size(); ++i) {
+                               if (function.parameters[i]->storage != Storage::Reference)
+                                 arguments[i] = b.slotWith(arguments[i]);
+                             }
                              return emitBody(b, function, arguments, {.site = site});
                            });
 }

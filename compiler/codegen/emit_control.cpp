@@ -1,7 +1,5 @@
 // Scopes, branches, loops, and the ways out of them.
 
-#include <ranges>
-
 #include "compiler/codegen/containers.h"
 #include "compiler/codegen/references.h"
 #include "compiler/codegen/stage_emitter.h"
@@ -11,17 +9,29 @@ namespace millrace::codegen {
 
 using namespace tree;
 
+namespace {
+
+/// The variable that holds this very row already, or null.
+Variable* passedThrough(const Node& row) {
+  Variable* whole = nullptr;
+  for (std::size_t i = 0; i < row.operands.size(); ++i) {
+    const Node& field = *row.operands[i];
+    const auto* read = field.is<Field>() && field.as<Field>()->index == i ? field.operands[0]->as<Read>() : nullptr;
+    if (read == nullptr || (whole != nullptr && whole != read->variable)) return nullptr;
+    whole = read->variable;
+  }
+  return whole != nullptr && whole->type == row.type ? whole : nullptr;
+}
+
+}  // namespace
+
 llvm::Value* TreeEmitter::keep(Value value) {
   llvm::Value* address = b_.slotWith(value.ir);
   if (value.isOwned && types::isCounted(value.type)) owners_.push_back({.address = address, .type = value.type});
   return address;
 }
 
-void TreeEmitter::releaseOwners(std::size_t keptCount) {
-  for (const Owner& owner : owners_ | std::views::drop(keptCount) | std::views::reverse) {
-    release(b_, b_.load(owner.type, owner.address), owner.type);
-  }
-}
+void TreeEmitter::releaseOwners(std::size_t keptCount) { releaseAll(b_, std::span(owners_).subspan(keptCount)); }
 
 void TreeEmitter::inScope(llvm::function_ref<void()> body) {
   const std::size_t outer = owners_.size();
@@ -78,22 +88,24 @@ TreeEmitter::Value TreeEmitter::emit(const Loop& loop, const Node& node) {
 }
 
 TreeEmitter::Value TreeEmitter::emit(const For& loop, const Node& node) {
-  const auto runBody = [&](Value item) {
+  const Type item = loop.variable->type;
+  const auto runBody = [&](llvm::Value* address, const std::vector<Owner>& owned) {
     inScope([&] {
-      addresses_[loop.variable] = keep(item);
+      addresses_[loop.variable] = address;
+      owners_.append_range(owned);
       drop(emit(*node.operands[1]));
     });
   };
-  const Type item = loop.variable->type;
   inScope([&] {
     const Value source = emit(*node.operands[0]);
     keep(source);
     if (source.type->is(Kind::Rows)) {
+      const Row row(b_, item);
       b_.forRange(b_.integer(0), around_.rowCount,
-                  [&](llvm::Value* index) { runBody({around_.rowAt(index), item, true}); });
+                  [&](llvm::Value* index) { runBody(row.address(), around_.readRow(index, row)); });
     } else {
       forEachEntry(b_, source.ir, source.type, [&](llvm::Value* entry) {
-        runBody({source.type->is(Kind::Dict) ? b_.field(entry, 0) : entry, item});
+        runBody(b_.slotWith(source.type->is(Kind::Dict) ? b_.field(entry, 0) : entry), {});
       });
     }
   });
@@ -115,7 +127,20 @@ TreeEmitter::Value TreeEmitter::emit(const Yield& yield, const Node& node) {
 
 // The next step only borrows the row, so its fields need no references of their own.
 TreeEmitter::Value TreeEmitter::emit(const Emit& /*output*/, const Node& node) {
-  withOperands(*node.operands[0], 0, [&](const Values& fields) { return b_.call(around_.next, {b_.record(fields)}); });
+  const Node& record = *node.operands[0];
+  if (Variable* whole = passedThrough(record)) {
+    b_.call(around_.next, {addressOf(*whole)});
+    return nothing(node);
+  }
+  const Row row(b_, record.type);
+  inScope([&] {
+    for (std::size_t i = 0; i < record.operands.size(); ++i) {
+      const Value field = emit(*record.operands[i]);
+      row.set(i, field.ir);
+      if (field.isOwned && types::isCounted(field.type)) keep(field);
+    }
+    b_.call(around_.next, {row.address()});
+  });
   return nothing(node);
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/codegen/formatting.h"
 #include "compiler/codegen/references.h"
 #include "compiler/codegen/tree_emitter.h"
+#include "compiler/tree/inspect.h"
 
 namespace millrace::codegen {
 
@@ -25,6 +26,7 @@ TreeEmitter::Value TreeEmitter::partOf(Value whole, llvm::Value* part, Type type
 }
 
 TreeEmitter::Value TreeEmitter::emit(const Field& field, const Node& node) {
+  if (isFieldPath(&node)) return {b_.load(node.type, addressOf(node)), node.type};
   const Value record = emit(*node.operands[0]);
   return partOf(record, b_.field(record.ir, field.index), node.type);
 }
@@ -33,7 +35,12 @@ TreeEmitter::Value TreeEmitter::emit(const Item& /*item*/, const Node& node) {
   const Value container = emit(*node.operands[0]);
   const Value key = emit(*node.operands[1]);
   if (container.type->is(Kind::Rows)) {
-    return owned(around_.rowAt(b_.call("rt_check_index", {b_.task, siteOf(node), key.ir, around_.rowCount})), node);
+    const Row row(b_, node.type);
+    const std::vector<Owner> fields =
+        around_.readRow(b_.call("rt_check_index", {b_.task, siteOf(node), key.ir, around_.rowCount}), row);
+    llvm::Value* whole = retain(b_, b_.load(node.type, row.address()), node.type);
+    releaseAll(b_, fields);
+    return owned(whole, node);
   }
   llvm::Value* item = b_.load(node.type, itemAddress(node, container.ir, key.ir));
   drop(key);
@@ -122,7 +129,12 @@ TreeEmitter::Value TreeEmitter::emit(const Let& let, const Node& node) {
     case Storage::Reference: addresses_[&variable] = addressOf(value); break;
     case Storage::Global: replace(b_, addressOf(variable), take(value), variable.type); break;
     case Storage::Local:
-      addresses_[&variable] = keep(variable.isMutable ? owned(take(value), value) : emit(value));
+      // What cannot change needs no copy, and may be a wide row.
+      if (!variable.isMutable && isFieldPath(&value) && !rootOf(&value)->isMutable && !value.type->is(Kind::Rows)) {
+        addresses_[&variable] = addressOf(value);
+      } else {
+        addresses_[&variable] = keep(variable.isMutable ? owned(take(value), value) : emit(value));
+      }
       break;
   }
   return nothing(node);

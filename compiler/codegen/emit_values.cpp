@@ -17,10 +17,7 @@ llvm::Value* emitBody(Builder& b, const Function& function, const Values& argume
 }
 
 llvm::Value* TreeEmitter::run(const Function& function, const Values& arguments) {
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const Variable* parameter = function.parameters[i];
-    addresses_[parameter] = parameter->storage == Storage::Reference ? arguments[i] : b_.slotWith(arguments[i]);
-  }
+  for (std::size_t i = 0; i < arguments.size(); ++i) addresses_[function.parameters[i]] = arguments[i];
   if (function.isRecursive) b_.call("rt_enter_recursion", {b_.task, siteOf(*function.body)});
   llvm::Value* result = take(*function.body, function.result);
   if (function.isRecursive) b_.call("rt_leave_recursion", {b_.task});

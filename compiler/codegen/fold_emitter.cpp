@@ -53,9 +53,9 @@ llvm::Constant* FoldEmitter::foldType() const {
   });
 }
 
-llvm::Value* FoldEmitter::findState(Builder& b, llvm::Value* row) const {
+llvm::Value* FoldEmitter::findState(Builder& b, const Row& row) const {
   Values fields;
-  for (const std::size_t column : group_) fields.push_back(b.field(row, column));
+  for (const std::size_t column : group_) fields.push_back(row.get(column));
   if (isKey(types::integer())) return b.call("rt_fold_slot_word", {b.task, foldType(), fields.front()});
   if (isKey(types::string())) return b.call("rt_fold_slot", {b.task, foldType(), fields.front()});
   llvm::Value* key = b.record(fields);
@@ -65,8 +65,8 @@ llvm::Value* FoldEmitter::findState(Builder& b, llvm::Value* row) const {
   return b.call("rt_fold_slot", {b.task, foldType(), b.textBetween(bytes, cursor.position())});
 }
 
-void FoldEmitter::update(Builder& b, llvm::Value* row) const {
-  emitBody(b, *fold_.update, {row}, withStates(b, findState(b, row)));
+void FoldEmitter::update(Builder& b, const Row& row) const {
+  emitBody(b, *fold_.update, {row.address()}, withStates(b, findState(b, row)));
 }
 
 void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
@@ -80,7 +80,7 @@ void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::
   });
   Surroundings surroundings = withStates(b, total);
   surroundings.next = next;
-  emitBody(b, *fold_.finish, {key}, std::move(surroundings));
+  emitBody(b, *fold_.finish, {b.slotWith(key)}, std::move(surroundings));
   for (const AccumulatorState& part : partsOf(b, total)) part.dispose();
 }
 

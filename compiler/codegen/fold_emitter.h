@@ -13,7 +13,7 @@ class FoldEmitter {
   /// The rt::FoldType.
   [[nodiscard]] llvm::Constant* foldType() const;
   /// Adds a row to its key's state in the task's table.
-  void update(Builder& b, llvm::Value* row) const;
+  void update(Builder& b, const Row& row) const;
   /// Merges the states in a group's records, and runs the rest of the reducer.
   void finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
               llvm::Function* next) const;
@@ -21,7 +21,7 @@ class FoldEmitter {
  private:
   /// A key of one string goes into the table as it is, and is encoded only when it is saved.
   [[nodiscard]] bool isKey(Type type) const { return key_->parts.size() == 1 && key_->item() == type; }
-  [[nodiscard]] llvm::Value* findState(Builder& b, llvm::Value* row) const;
+  [[nodiscard]] llvm::Value* findState(Builder& b, const Row& row) const;
   [[nodiscard]] Surroundings withStates(Builder& b, llvm::Value* state) const;
   [[nodiscard]] std::vector<AccumulatorState> partsOf(Builder& b, llvm::Value* state) const;
   void merge(Builder& b, llvm::Value* into, llvm::Value* from) const;

@@ -1,5 +1,6 @@
 #include "compiler/codegen/formatting.h"
 
+#include "compiler/codegen/codec.h"
 #include "compiler/codegen/containers.h"
 #include "compiler/codegen/references.h"
 
@@ -71,26 +72,30 @@ class TextWriter {
   llvm::Value* text_;
 };
 
-/// A field of a row, as a plain value that may be absent.
-struct Cell {
-  llvm::Value* isPresent;
-  llvm::Value* value;
-  Type type;
-  bool isNullable;
-  /// Text that was made for it.
-  bool isOwned = false;
-};
+/// Writes a bool, number or string, or nothing for a null, and then the separator.
+void writeCsvField(Builder& b, llvm::Value* value, Type type, const Cursor& cursor, llvm::Value* separator) {
+  const Type present = types::present(type);
+  const auto write = [&](llvm::Value* plain) {
+    if (present->is(Kind::String)) {
+      cursor.put("rt_csv_write_text", {plain, separator, b.ir.getInt1(type != present)});
+    } else {
+      cursor.put("rt_write_" + types::spell(present), {plain});
+    }
+  };
+  if (type == present) {
+    write(value);
+  } else {
+    b.ifThen(b.isPresent(value), [&] { write(b.contents(value)); });
+  }
+  cursor.put("rt_put_byte", {separator});
+}
 
-Cell cellOf(Builder& b, llvm::Value* field, Type type) {
-  const bool isNullable = type->is(Kind::Optional);
-  Cell cell{.isPresent = isNullable ? b.isPresent(field) : b.ir.getTrue(),
-            .value = isNullable ? b.contents(field) : field,
-            .type = types::present(type),
-            .isNullable = isNullable};
-  if (cell.type->isNumber() || cell.type->is(Kind::Bool) || cell.type->is(Kind::String)) return cell;
-  llvm::Value* text =
-      b.choose(cell.isPresent, [&] { return toText(b, cell.value, cell.type); }, [&] { return b.module.string(""); });
-  return {.isPresent = cell.isPresent, .value = text, .type = types::string(), .isNullable = false, .isOwned = true};
+/// For a column of any other type: its JSON, which is empty for a null.
+llvm::Value* jsonOf(Builder& b, llvm::Value* value, Type type) {
+  if (!type->is(Kind::Optional)) return toText(b, value, type);
+  return b.choose(
+      b.isPresent(value), [&] { return toText(b, b.contents(value), type->item()); },
+      [&] { return b.module.string(""); });
 }
 
 }  // namespace
@@ -106,30 +111,38 @@ llvm::Value* toText(Builder& b, llvm::Value* value, Type type) {
   return b.load(types::string(), text);
 }
 
-void writeCsvRow(Builder& b, llvm::Value* row, Type type) {
+void writeCsvRow(Builder& b, const Row& row) {
   // Enough for any number, or for a string's quotes, with the separator after it.
   constexpr std::int64_t kFieldBytes = 40;
-  std::vector<Cell> cells;
-  llvm::Value* bound = b.integer(kFieldBytes * std::ssize(type->parts));
-  for (std::size_t i = 0; i < type->parts.size(); ++i) {
-    const Cell& cell = cells.emplace_back(cellOf(b, b.field(row, i), type->parts[i]));
-    if (!cell.type->is(Kind::String)) continue;
-    bound = b.ir.CreateAdd(bound,
-                           b.ir.CreateSelect(cell.isPresent, b.ir.CreateShl(b.textSize(cell.value), 1), b.integer(0)));
+  const std::vector<Type>& columns = row.type()->parts;
+  Values json(columns.size());
+  llvm::Value* bound = b.integer(kFieldBytes * std::ssize(columns));
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Type present = types::present(columns[i]);
+    if (present->isNumber() || present->is(Kind::Bool)) continue;
+    llvm::Value* text = row.get(i);
+    if (!present->is(Kind::String)) {
+      text = json[i] = jsonOf(b, text, columns[i]);
+    } else if (present != columns[i]) {
+      text = b.contents(text);
+    }
+    bound = b.ir.CreateAdd(bound, b.ir.CreateShl(b.textSize(text), 1));
   }
   llvm::Value* separator = b.call("rt_separator", {b.task});
   llvm::Value* begin = b.call("rt_output_reserve", {b.task, bound});
-  llvm::Value* cursor = begin;
-  for (const Cell& cell : cells) {
-    if (&cell != &cells.front()) cursor = b.call("rt_put_byte", {cursor, separator});
-    const auto write = [&] {
-      if (!cell.type->is(Kind::String)) return b.call("rt_write_" + types::spell(cell.type), {cursor, cell.value});
-      return b.call("rt_csv_write_text", {cursor, cell.value, separator, b.ir.getInt1(cell.isNullable)});
-    };
-    cursor = b.choose(cell.isPresent, write, [&] { return cursor; });
-    if (cell.isOwned) release(b, cell.value, cell.type);
+  const Cursor cursor(b, begin);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (json[i] != nullptr) {
+      writeCsvField(b, json[i], types::string(), cursor, separator);
+      release(b, json[i], types::string());
+      continue;
+    }
+    row.forColumn(i, "write_field", {cursor.address(), separator}, [&](Builder& inner, const Values& at) {
+      writeCsvField(inner, inner.load(columns[i], at[0]), columns[i], Cursor::at(inner, at[1]), at[2]);
+    });
   }
-  b.call("rt_output_row", {b.task, begin, cursor, b.integer(std::ssize(cells))});
+  llvm::Value* lastSeparator = b.ir.CreatePtrAdd(cursor.position(), b.integer(-1));
+  b.call("rt_output_row", {b.task, begin, lastSeparator, b.integer(std::ssize(columns))});
 }
 
 }  // namespace millrace::codegen

@@ -2,7 +2,7 @@
 
 // Values as text. Records and containers are JSON.
 
-#include "compiler/codegen/builder.h"
+#include "compiler/codegen/row.h"
 
 namespace millrace::codegen {
 
@@ -11,6 +11,6 @@ void appendText(Builder& b, llvm::Value* text, llvm::Value* value, Type type);
 /// The same, as a new string.
 [[nodiscard]] llvm::Value* toText(Builder& b, llvm::Value* value, Type type);
 /// Writes a row to the task's output as CSV, with the task's separator.
-void writeCsvRow(Builder& b, llvm::Value* row, Type type);
+void writeCsvRow(Builder& b, const Row& row);
 
 }  // namespace millrace::codegen

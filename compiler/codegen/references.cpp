@@ -45,6 +45,10 @@ void release(Builder& b, llvm::Value* value, Type type) {
   });
 }
 
+void releaseAll(Builder& b, std::span<const Owner> owners) {
+  for (const Owner& owner : owners) release(b, b.load(owner.type, owner.address), owner.type);
+}
+
 void replace(Builder& b, llvm::Value* address, llvm::Value* value, Type type) {
   if (types::isCounted(type)) release(b, b.load(type, address), type);
   b.store(address, value);

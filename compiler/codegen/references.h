@@ -2,13 +2,22 @@
 
 // Counting references to the strings and containers in a value.
 
+#include <span>
+
 #include "compiler/codegen/builder.h"
 
 namespace millrace::codegen {
 
+/// Where a value lies that must be released.
+struct Owner {
+  llvm::Value* address;
+  Type type;
+};
+
 /// Gives `value` back.
 llvm::Value* retain(Builder& b, llvm::Value* value, Type type);
 void release(Builder& b, llvm::Value* value, Type type);
+void releaseAll(Builder& b, std::span<const Owner> owners);
 /// Stores an owned value, and releases the one that was there.
 void replace(Builder& b, llvm::Value* address, llvm::Value* value, Type type);
 /// An owned copy that borrows nothing, and so outlives the morsel. The type holds no containers.

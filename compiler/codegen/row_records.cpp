@@ -1,6 +1,6 @@
 #include "compiler/codegen/row_records.h"
 
-#include "compiler/codegen/references.h"
+#include <utility>
 
 namespace millrace::codegen {
 
@@ -35,41 +35,59 @@ RowRecords::RowRecords(Type row, plan::Columns used, std::span<const std::size_t
   }
 }
 
-void RowRecords::write(Builder& b, llvm::Value* row) const {
+void RowRecords::write(Builder& b, const Row& row) const {
   llvm::Value* bound = b.integer(0);
   for (const auto* placements : {&key_, &payload_}) {
     for (const auto [column, encoding] : *placements) {
-      bound = b.ir.CreateAdd(bound, encodedBound(b, b.field(row, column), row_->parts[column], encoding));
+      bound = b.ir.CreateAdd(bound, encodedBound(b, row.get(column), row_->parts[column], encoding));
     }
   }
   const auto writerOf = [&](const std::vector<Placement>& placements) {
     return [&](const Cursor& cursor) {
-      for (const auto [column, encoding] : placements)
-        cursor.encode(b.field(row, column), row_->parts[column], encoding);
+      for (const auto [column, encoding] : placements) {
+        const Type type = row_->parts[column];
+        row.forColumn(column, "encode" + std::to_string(std::to_underlying(encoding)), {cursor.address()},
+                      [&](Builder& inner, const Values& at) {
+                        Cursor::at(inner, at[1]).encode(inner.load(type, at[0]), type, encoding);
+                      });
+      }
     };
   };
   writeRecord(b, bound, writerOf(key_), writerOf(payload_));
 }
 
-llvm::Value* RowRecords::read(Builder& b, llvm::Value* record, llvm::Value* key, llvm::Value* groupKeySize) const {
-  Values fields(row_->parts.size());
+std::vector<Owner> RowRecords::read(Builder& b, llvm::Value* record, llvm::Value* key, llvm::Value* groupKeySize,
+                                    const Row& row) const {
+  std::vector<Owner> owned;
+  plan::Columns missing = used_;
   const Cursor payload(b, b.call("rt_record_payload", {record}));
-  for (const auto [column, encoding] : payload_) fields[column] = payload.decode(row_->parts[column], encoding);
+  for (const auto [column, encoding] : payload_) {
+    const Type type = row_->parts[column];
+    row.forColumn(column, "decode", {payload.address()}, [&](Builder& inner, const Values& at) {
+      inner.store(at[0], Cursor::at(inner, at[1]).decode(type, Encoding::Payload));
+    });
+    missing[column] = false;
+    // A payload's strings are borrowed.
+    if (type->holdsContainer()) owned.push_back({row.addressOf(column), type});
+  }
   const Cursor sortKey(b, b.ir.CreatePtrAdd(b.call("rt_record_key", {record}), groupKeySize));
   for (std::size_t i = 0; i < readableCount_; ++i) {
     const std::size_t column = key_[i].column;
     const Type type = row_->parts[column];
-    if (used_[column] && fields[column] == nullptr) {
-      fields[column] =
-          i < groupCount_ ? retain(b, b.field(key, i), type) : sortKey.decode(type, Encoding::AscendingKey);
-    } else if (i >= groupCount_) {
+    if (i < groupCount_) {
+      if (missing[column]) row.set(column, b.field(key, i));
+    } else if (missing[column]) {
+      row.set(column, sortKey.decode(type, Encoding::AscendingKey));
+      if (types::isCounted(type)) owned.push_back({row.addressOf(column), type});
+    } else {
       sortKey.skipAscendingKey(type);
     }
+    missing[column] = false;
   }
-  for (std::size_t column = 0; column < fields.size(); ++column) {
-    if (fields[column] == nullptr) fields[column] = b.module.zero(row_->parts[column]);
+  for (std::size_t column = 0; column < used_.size(); ++column) {
+    if (!used_[column]) row.setZero(column);
   }
-  return b.record(fields);
+  return owned;
 }
 
 }  // namespace millrace::codegen

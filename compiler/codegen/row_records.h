@@ -3,6 +3,8 @@
 #include <span>
 
 #include "compiler/codegen/codec.h"
+#include "compiler/codegen/references.h"
+#include "compiler/codegen/row.h"
 #include "compiler/plan/stages.h"
 
 namespace millrace::codegen {
@@ -18,9 +20,10 @@ class RowRecords {
   explicit RowRecords(const plan::Shuffle& shuffle);
   explicit RowRecords(const plan::Kept& kept);
 
-  void write(Builder& b, llvm::Value* row) const;
-  /// An owned row. `key` is its group's, decoded, and `groupKeySize` is how many bytes that took.
-  [[nodiscard]] llvm::Value* read(Builder& b, llvm::Value* record, llvm::Value* key, llvm::Value* groupKeySize) const;
+  void write(Builder& b, const Row& row) const;
+  /// Fills `row`, and gives the fields of it that are owned. `key` is the group's, decoded from `groupKeySize` bytes.
+  [[nodiscard]] std::vector<Owner> read(Builder& b, llvm::Value* record, llvm::Value* key, llvm::Value* groupKeySize,
+                                        const Row& row) const;
 
  private:
   struct Placement {

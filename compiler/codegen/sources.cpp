@@ -18,14 +18,14 @@ llvm::Value* localCopy(Builder& b, llvm::Value* view, std::size_t bytes) {
   return copy;
 }
 
-llvm::Value* parseField(Builder& b, llvm::Value* text, Type type, const std::string& column) {
+llvm::Value* parseField(Builder& b, llvm::Value* text, Type type, llvm::Value* column) {
   const Type present = types::present(type);
   const auto parse = [&] {
     if (present->is(Kind::String)) return text;
     llvm::Type* stored = present->is(Kind::Bool) ? b.ir.getInt8Ty() : b.module.typeOf(present);
     llvm::Value* result = b.slot(stored);
     b.ifRarely(b.ir.CreateNot(b.call("rt_parse_" + types::spell(present), {text, result})),
-               [&] { b.raise("rt_bad_field", {text, b.module.string(column), b.module.string(types::spell(type))}); });
+               [&] { b.raise("rt_bad_field", {text, column, b.module.string(types::spell(type))}); });
     llvm::Value* value = b.ir.CreateLoad(stored, result);
     return present->is(Kind::Bool) ? b.ir.CreateIsNotNull(value) : value;
   };
@@ -38,21 +38,23 @@ llvm::Value* parseField(Builder& b, llvm::Value* text, Type type, const std::str
 }
 
 void scanFields(Builder& b, const plan::Scan& scan, llvm::Value* view, llvm::Function* next) {
-  const Type row = scan.table->row;
+  const Row row(b, scan.table->row);
   view = localCopy(b, view, sizeof(rt::FieldsView));
+  for (std::size_t i = 0; i < scan.columns.size(); ++i) {
+    if (!scan.columns[i]) row.setZero(i);
+  }
   b.forRange(b.integer(0), b.call("rt_fields_rows", {view}), [&](llvm::Value* index) {
     b.call("rt_set_row", {b.task, index});
-    Values fields;
     std::int64_t usedCount = 0;
-    for (std::size_t i = 0; i < row->parts.size(); ++i) {
-      if (!scan.columns[i]) {
-        fields.push_back(b.module.zero(row->parts[i]));
-        continue;
-      }
-      fields.push_back(
-          parseField(b, b.call("rt_field", {view, index, b.integer(usedCount++)}), row->parts[i], row->names[i]));
+    for (std::size_t i = 0; i < scan.columns.size(); ++i) {
+      if (!scan.columns[i]) continue;
+      const Values arguments{view, index, b.integer(usedCount++), b.module.string(row.type()->names[i])};
+      row.forColumn(i, "parse_field", arguments, [&](Builder& inner, const Values& at) {
+        inner.store(at[0],
+                    parseField(inner, inner.call("rt_field", {at[1], at[2], at[3]}), row.type()->parts[i], at[4]));
+      });
     }
-    b.call(next, {b.record(fields)});
+    b.call(next, {row.address()});
   });
 }
 
@@ -61,7 +63,7 @@ void scanList(Builder& b, const tree::Variable& list, llvm::Value* view, llvm::F
   b.forRange(b.loadWord(b.offset(view, offsetof(rt::ItemsView, begin))),
              b.loadWord(b.offset(view, offsetof(rt::ItemsView, end))), [&](llvm::Value* index) {
                b.call("rt_set_row", {b.task, index});
-               b.call(next, {b.load(list.type->item(), entryAt(b, items, list.type, index))});
+               b.call(next, {entryAt(b, items, list.type, index)});
              });
 }
 
@@ -74,16 +76,19 @@ struct Group {
 
 void reduceRows(Builder& b, const plan::Shuffle& shuffle, llvm::Value* view, const Group& group, llvm::Function* next) {
   const RowRecords records(shuffle);
-  const Surroundings rows{
-      .next = next, .rowCount = b.ir.CreateSub(group.end, group.begin), .rowAt = [&](llvm::Value* index) {
-        llvm::Value* record = b.call("rt_sorted_record", {view, b.ir.CreateAdd(group.begin, index)});
-        return records.read(b, record, group.key, group.keySize);
-      }};
+  const Surroundings rows{.next = next,
+                          .rowCount = b.ir.CreateSub(group.end, group.begin),
+                          .readRow = [&](llvm::Value* index, const Row& row) {
+                            llvm::Value* record =
+                                b.call("rt_sorted_record", {view, b.ir.CreateAdd(group.begin, index)});
+                            return records.read(b, record, group.key, group.keySize, row);
+                          }};
+  llvm::Value* key = b.slotWith(group.key);
   if (shuffle.trial != nullptr) {
     b.ifThen(b.call("rt_is_trial_group", {b.task, hash(b, group.key, shuffle.keyType())}),
-             [&] { emitBody(b, *shuffle.trial, {group.key}, rows); });
+             [&] { emitBody(b, *shuffle.trial, {key}, rows); });
   }
-  emitBody(b, *shuffle.step().reducer, {group.key}, rows);
+  emitBody(b, *shuffle.step().reducer, {key}, rows);
 }
 
 }  // namespace
@@ -125,9 +130,11 @@ void emitSource(Builder& b, const plan::Kept* kept, llvm::Value* view, llvm::Fun
   llvm::Value* end = b.loadPointer(b.offset(view, offsetof(rt::RecordsView, end)));
   b.loopWhile([&] { return b.ir.CreateICmpNE(cursor.position(), end); },
               [&] {
-                llvm::Value* row = RowRecords(*kept).read(b, cursor.position(), nullptr, b.integer(0));
-                b.call(next, {row});
-                release(b, row, kept->table->row);
+                const Row row(b, kept->table->row);
+                const std::vector<Owner> owned =
+                    RowRecords(*kept).read(b, cursor.position(), nullptr, b.integer(0), row);
+                b.call(next, {row.address()});
+                releaseAll(b, owned);
                 cursor.put("rt_record_next", {});
               });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The loop of a stage: it walks one view of its source, and hands each row, borrowed, to `next`.
+// The loop of a stage: it walks one view of its source, and hands the address of each row, borrowed, to `next`.
 
 #include "compiler/codegen/builder.h"
 #include "compiler/plan/stages.h"

@@ -27,7 +27,7 @@ class StageEmitter {
     for (const plan::Table* table : std::views::reverse(stage.mappers)) {
       const tree::Function& mapper = *std::get<plan::Map>(table->step).mapper;
       next = defineStep(mapper.name, table->input->row,
-                        [&](Builder& b, llvm::Value* row) { emitBody(b, mapper, {row}, {.next = next}); });
+                        [&](Builder& b, const Row& row) { emitBody(b, mapper, {row.address()}, {.next = next}); });
     }
     std::visit(
         [&](const auto& source) {
@@ -60,12 +60,19 @@ class StageEmitter {
     setNumber(offsetof(rt::Stage, destinationId), table.id);
   }
 
-  llvm::Function* defineStep(const std::string& name, Type row, llvm::function_ref<void(Builder&, llvm::Value*)> body) {
-    return steps_.emplace_back(
-        module_.define(name, nullptr, {module_.typeOf(row)}, [&](Builder& b, const Values& arguments) {
-          body(b, arguments[0]);
-          return nullptr;
-        }));
+  llvm::Function* defineStep(const std::string& name, Type row, llvm::function_ref<void(Builder&, const Row&)> body) {
+    llvm::Function* step = module_.define(name, nullptr, {module_.pointer()}, [&](Builder& b, const Values& address) {
+      body(b, Row(b, row, address[0]));
+      return nullptr;
+    });
+    // Nothing changes a row while a step has it.
+    step->addParamAttr(1, llvm::Attribute::NoAlias);
+    if (Row::isWide(row)) {
+      step->addFnAttr(llvm::Attribute::NoInline);
+    } else {
+      steps_.push_back(step);
+    }
+    return step;
   }
 
   llvm::Constant* columnsOf(Type row, const plan::Columns& used) {
@@ -119,22 +126,22 @@ class StageEmitter {
     setDestination(rt::Stage::To::Output, *sink.input);
     set(offsetof(rt::Stage, outputColumns), columnsOf(row, plan::Columns(row->parts.size(), true)));
     setNumber(offsetof(rt::Stage, outputColumnCount), row->parts.size());
-    return defineStep("write", row, [&](Builder& b, llvm::Value* values) { writeCsvRow(b, values, row); });
+    return defineStep("write", row, writeCsvRow);
   }
 
   llvm::Function* describeDestination(const plan::Kept& kept) {
     setDestination(rt::Stage::To::Kept, *kept.table);
-    return defineStep("keep", kept.table->row, [&](Builder& b, llvm::Value* row) { RowRecords(kept).write(b, row); });
+    return defineStep("keep", kept.table->row, [&](Builder& b, const Row& row) { RowRecords(kept).write(b, row); });
   }
 
   llvm::Function* describeDestination(const plan::Shuffle& shuffle) {
     const Type input = shuffle.table->input->row;
     setDestination(rt::Stage::To::Shuffle, *shuffle.table);
     if (!shuffle.fold)
-      return defineStep("shuffle", input, [&](Builder& b, llvm::Value* row) { RowRecords(shuffle).write(b, row); });
+      return defineStep("shuffle", input, [&](Builder& b, const Row& row) { RowRecords(shuffle).write(b, row); });
     const FoldEmitter fold(module_, shuffle, *shuffle.fold);
     set(offsetof(rt::Stage, fold), fold.foldType());
-    return defineStep("fold", input, [&](Builder& b, llvm::Value* row) { fold.update(b, row); });
+    return defineStep("fold", input, [&](Builder& b, const Row& row) { fold.update(b, row); });
   }
 
   ModuleBuilder& module_;

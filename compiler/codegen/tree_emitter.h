@@ -6,7 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "compiler/codegen/builder.h"
+#include "compiler/codegen/references.h"
+#include "compiler/codegen/row.h"
 #include "compiler/plan/stages.h"
 
 namespace millrace::codegen {
@@ -17,17 +18,17 @@ struct Surroundings {
   const plan::Schedule* schedule = nullptr;
   /// For a library function: its caller's place in the script.
   llvm::Value* site = nullptr;
-  /// For a block: takes each row that it emits, borrowed.
+  /// For a block: takes the address of each row that it emits, borrowed.
   llvm::Function* next = nullptr;
-  /// For a reducer: its group, whose rows come owned.
+  /// For a reducer: its group. `readRow` fills a row, and gives the fields of it that are owned.
   llvm::Value* rowCount = nullptr;
-  std::function<llvm::Value*(llvm::Value* index)> rowAt;
+  std::function<std::vector<Owner>(llvm::Value* index, const Row&)> readRow;
   /// For the parts of a fold: where its states are.
   std::map<const tree::Accumulator*, llvm::Value*> states;
 };
 
-/// Emits the function's body in place, and gives its result, owned. Arguments are borrowed, and a `var` parameter's is
-/// an address. Parameters after the last argument are a reducer's rows.
+/// Emits the function's body in place, and gives its result, owned. `arguments` are the addresses of borrowed values.
+/// A parameter after the last of them is a reducer's rows.
 llvm::Value* emitBody(Builder& b, const tree::Function& function, const Values& arguments, Surroundings surroundings);
 
 class TreeEmitter {
@@ -44,11 +45,6 @@ class TreeEmitter {
     llvm::Value* ir;
     Type type;
     bool isOwned = false;
-  };
-  /// Something that a scope releases as it ends.
-  struct Owner {
-    llvm::Value* address;
-    Type type;
   };
   struct Target {
     llvm::BasicBlock* block;

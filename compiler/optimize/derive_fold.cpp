@@ -112,8 +112,7 @@ class FoldDeriver {
     const bool isFirst = index != nullptr && *index == Constant{std::int64_t{0}};
     if (!isFirst && (index == nullptr || *index != Constant{std::int64_t{-1}}))
       object(item, "picks a row by its number");
-    const Type type = item.type->parts[column];
-    if (!types::isOrdered(type) || type->contains(Kind::List)) object(item, "keeps a container from one row");
+    if (item.type->parts[column]->holdsContainer()) object(item, "keeps a container from one row");
     Accumulator*& end = ends_[{isFirst, column}];
     if (end == nullptr) {
       end = accumulate(isFirst ? Accumulator::Kind::First : Accumulator::Kind::Last,

@@ -47,8 +47,7 @@ class UpdateRewriter {
   [[nodiscard]] Variable* outerVariable(const Node* node) const {
     const auto* read = node->as<Read>();
     if (read == nullptr || !read->variable->isMutable || inner_.contains(read->variable)) return nullptr;
-    const Type type = read->variable->type;
-    return types::isOrdered(type) && !type->contains(Kind::List) ? read->variable : nullptr;
+    return read->variable->type->holdsContainer() ? nullptr : read->variable;
   }
 
   /// Updates of one variable share an accumulator. Null if they are not all of one shape.

@@ -52,6 +52,9 @@ struct TypeInfo {
   [[nodiscard]] std::optional<std::size_t> fieldIndex(std::string_view name) const;
   /// True of this type or any inside it.
   [[nodiscard]] bool contains(Kind other) const;
+  [[nodiscard]] bool holdsContainer() const {
+    return contains(Kind::List) || contains(Kind::Set) || contains(Kind::Dict);
+  }
 
   auto operator<=>(const TypeInfo&) const = default;
 };
