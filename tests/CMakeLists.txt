@@ -1,3 +1,4 @@
+millrace_unit_tests(memory rt_memory)
 millrace_unit_tests(values rt_values)
 millrace_unit_tests(storage rt_storage)
 millrace_unit_tests(formats rt_formats rt_exec)

@@ -93,19 +93,11 @@ Node* Checker::callExternal(const Match& match, Nodes values, Span span) {
 
 Node* Checker::callIntrinsic(std::string_view name, Type result, Nodes values, Span span) {
   using enum Intrinsic::Kind;
-  static const std::map<std::string_view, Intrinsic::Kind> kKinds{{"size", Size},
-                                                                  {"dict_find", DictFind},
-                                                                  {"dict_end", DictEnd},
-                                                                  {"dict_is_live", DictIsLive},
-                                                                  {"dict_key", DictKey},
-                                                                  {"dict_value", DictValue},
-                                                                  {"list_push", ListPush},
-                                                                  {"list_insert", ListInsert},
-                                                                  {"list_sort", ListSort},
-                                                                  {"list_remove", ListRemove},
-                                                                  {"dict_remove", DictRemove},
-                                                                  {"set_add", SetAdd},
-                                                                  {"append_text", AppendText}};
+  static const std::map<std::string_view, Intrinsic::Kind> kKinds{
+      {"size", Size},          {"dict_find", DictFind},       {"dict_end", DictEnd},       {"dict_is_live", DictIsLive},
+      {"dict_key", DictKey},   {"dict_value", DictValue},     {"list_push", ListPush},     {"list_insert", ListInsert},
+      {"list_sort", ListSort}, {"list_reserve", ListReserve}, {"list_remove", ListRemove}, {"dict_remove", DictRemove},
+      {"set_add", SetAdd},     {"append_text", AppendText}};
   const Make make = at(span);
   const Type first = values.front()->type;
   if (name == "null_of") return make.zero(types::optional(first));

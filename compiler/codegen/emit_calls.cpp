@@ -125,6 +125,7 @@ llvm::Value* TreeEmitter::applyIntrinsic(Intrinsic::Kind kind, const Node& node,
     case DictRemove: return removeEntry(b_, subject, type, arguments[1]);
     case SetAdd: return findOrAddEntry(b_, subject, type, arguments[1]);
     case ListPush: addEntry(b_, subject, type, retain(b_, arguments[1], type->item())); return nullptr;
+    case ListReserve: return b_.call("rt_list_reserve", {b_.task, subject, entryType(b_.module, type), arguments[1]});
     case ListSort: sortList(b_, subject, type); return nullptr;
     case AppendText: appendText(b_, subject, arguments[1], node.operands[1]->type); return nullptr;
     case ListInsert: {

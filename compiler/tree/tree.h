@@ -166,6 +166,7 @@ struct Intrinsic {
     DictKey,
     DictValue,
     ListPush,
+    ListReserve,
     ListInsert,
     ListRemove,
     ListSort,

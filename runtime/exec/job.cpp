@@ -84,7 +84,7 @@ int runReporting(const Program& program, const JobOptions& options) {
   } catch (const JobError& error) {
     report(error);
   } catch (const std::bad_alloc&) {
-    report(JobError("out of memory"));
+    report(outOfMemory());
   } catch (const std::exception& error) {
     report(JobError(printable(error.what())));
   }

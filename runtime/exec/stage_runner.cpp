@@ -7,7 +7,10 @@
 
 #include <atomic>
 #include <exception>
+#include <optional>
 #include <utility>
+
+#include "runtime/memory/memory_limit.h"
 
 namespace millrace::rt {
 namespace {
@@ -83,14 +86,19 @@ class StageRun {
     guardStack(task);
     task.position = token.number << 32;
     task.row = 0;
+    std::optional<JobError> error;
     try {
       work_.run(task, view);
-    } catch (JobError& error) {
-      error.setContext(work_.describe ? work_.describe(task, view) : token.morsel->describe(task.row));
-      token.output = {.pieces = task.output.take(), .printed = std::exchange(task.printed, {})};
-      throw;
+    } catch (const JobError& thrown) {
+      error = thrown;
+    } catch (const std::bad_alloc&) {
+      error = outOfMemory();
     }
     token.output = {.pieces = task.output.take(), .printed = std::exchange(task.printed, {})};
+    if (error) {
+      error->setContext(work_.describe ? work_.describe(task, view) : token.morsel->describe(task.row));
+      throw JobError(*error);
+    }
     token.morsel->checkRest();
   }
 
@@ -150,6 +158,10 @@ Workers makeWorkers() {
   Workers workers(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
   for (auto& worker : workers) worker = std::make_unique<Task>();
   return workers;
+}
+
+JobError outOfMemory() {
+  return JobError("out of memory: a job may use " + std::to_string(memoryLimit() >> 20) + " MiB here");
 }
 
 void guardStack(Task& task) {

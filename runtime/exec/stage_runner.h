@@ -23,6 +23,9 @@ struct MorselOutput {
   std::string printed;
 };
 
+/// What std::bad_alloc means to a user.
+[[nodiscard]] JobError outOfMemory();
+
 /// Thrown by generated code that finds its task cancelled.
 struct Cancelled : std::exception {};
 

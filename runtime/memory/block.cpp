@@ -9,42 +9,56 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/memory/memory_limit.h"
+
 namespace millrace::rt {
 namespace {
 
 constexpr std::size_t roundUp(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
-/// Below this, a huge page would mostly be waste.
+/// Up to this, a huge page would mostly be waste.
 constexpr std::size_t kSmallBytes = kBlockBytes / 2;
+constexpr std::align_val_t kAlignment{64};
 /// A tiny job touches a few bytes of its first blocks, and clearing a huge page for each would dominate its time.
 constexpr int kBlocksBeforeHugePages = 4;
 
 class Pool {
  public:
   char* take(std::size_t bytes) {
-    bool hugePages = true;
-    if (bytes == kBlockBytes) {
-      const std::scoped_lock lock(mutex_);
-      if (!free_.empty()) {
-        char* reused = free_.back();
-        free_.pop_back();
-        return reused;
-      }
-      hugePages = ++mapped_ > kBlocksBeforeHugePages;
+    std::unique_lock lock(mutex_);
+    if (bytes == kBlockBytes && !free_.empty()) return takeFree();
+    while (held_ + bytes > memoryLimit() && !free_.empty()) {
+      munmap(takeFree(), kBlockBytes);
+      held_ -= kBlockBytes;
     }
-    return map(bytes, hugePages);
+    if (held_ + bytes > memoryLimit()) throw std::bad_alloc();
+    held_ += bytes;
+    const bool hugePages = bytes != kBlockBytes || ++mapped_ > kBlocksBeforeHugePages;
+    lock.unlock();
+    return bytes <= kSmallBytes ? static_cast<char*>(::operator new(bytes, kAlignment)) : map(bytes, hugePages);
   }
 
   void give(char* data, std::size_t bytes) {
-    if (bytes != kBlockBytes) {
+    if (bytes <= kSmallBytes) {
+      ::operator delete(data, kAlignment);
+    } else if (bytes != kBlockBytes) {
       munmap(data, bytes);
-      return;
     }
     const std::scoped_lock lock(mutex_);
-    free_.push_back(data);
+    if (bytes == kBlockBytes) {
+      free_.push_back(data);
+    } else {
+      held_ -= bytes;
+    }
   }
 
  private:
+  char* takeFree() {
+    char* block = free_.back();
+    free_.pop_back();
+    return block;
+  }
+
   static char* map(std::size_t bytes, bool hugePages) {
     void* mapped = mmap(nullptr, bytes + kBlockBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) throw std::bad_alloc();
@@ -59,6 +73,8 @@ class Pool {
 
   std::mutex mutex_;
   std::vector<char*> free_;
+  /// In use or in `free_`.
+  std::size_t held_ = 0;
   long mapped_ = 0;
 };
 
@@ -71,10 +87,10 @@ Pool& pool() {
 }  // namespace
 
 Block::Block(std::size_t size) {
-  if (size > (std::size_t{1} << 46)) throw std::bad_alloc();
-  const bool small = size + kPadding < kSmallBytes;
-  const std::size_t bytes = roundUp(size + kPadding, small ? 64 : kBlockBytes);
-  data_ = small ? static_cast<char*>(::operator new(bytes, std::align_val_t{64})) : pool().take(bytes);
+  if (size > memoryLimit()) throw std::bad_alloc();
+  const std::size_t bytes =
+      roundUp(size + kPadding, size + kPadding <= kSmallBytes ? std::to_underlying(kAlignment) : kBlockBytes);
+  data_ = pool().take(bytes);
   size_ = bytes - kPadding;
 }
 
@@ -88,12 +104,7 @@ Block& Block::operator=(Block&& other) noexcept {
 }
 
 Block::~Block() {
-  if (data_ == nullptr) return;
-  if (size_ + kPadding <= kSmallBytes) {
-    ::operator delete(data_, std::align_val_t{64});
-  } else {
-    pool().give(data_, size_ + kPadding);
-  }
+  if (data_ != nullptr) pool().give(data_, size_ + kPadding);
 }
 
 }  // namespace millrace::rt

@@ -19,7 +19,7 @@ class Block {
   static constexpr std::size_t kStandardSize = kBlockBytes - kPadding;
 
   Block() = default;
-  /// At least `size` bytes and then kPadding, aligned to 64, with any contents. Throws std::bad_alloc.
+  /// At least `size` bytes and then kPadding, aligned to 64, with any contents. Past memoryLimit(), std::bad_alloc.
   explicit Block(std::size_t size);
   Block(Block&& other) noexcept;
   Block& operator=(Block&& other) noexcept;

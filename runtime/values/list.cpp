@@ -2,6 +2,8 @@
 
 #include <cstring>
 #include <format>
+#include <limits>
+#include <new>
 
 namespace millrace::rt {
 namespace {
@@ -29,6 +31,11 @@ List* rt_list_reallocate(Task& task, List* list, const ItemType& type, std::int6
     for (std::int64_t i = 0; i < copy->size; ++i) type.retain(task, copy->items() + i * type.size);
   }
   return copy;
+}
+
+void rt_list_reserve(Task& task, List*& list, const ItemType& type, std::int64_t capacity) {
+  if (capacity > std::numeric_limits<std::int64_t>::max() / (type.size + 1) / 2) throw std::bad_alloc();
+  if (capacity > list->capacity) list = rt_list_reallocate(task, list, type, capacity);
 }
 
 void* rt_list_insert(Task& task, List*& list, const ItemType& type, std::int64_t index) {

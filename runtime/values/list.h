@@ -28,6 +28,7 @@ MR_EXPORT List rt_empty_list;
 
 /// A unique list with the items of `list` and room for `capacity`. Takes over the caller's reference.
 MR_EXPORT List* rt_list_reallocate(Task& task, List* list, const ItemType& type, std::int64_t capacity);
+MR_EXPORT void rt_list_reserve(Task& task, List*& list, const ItemType& type, std::int64_t capacity);
 /// Opens a gap at `index`, which the caller fills.
 MR_EXPORT void* rt_list_insert(Task& task, List*& list, const ItemType& type, std::int64_t index);
 /// Closes the gap at `index` of a unique list, whose item the caller has taken.

@@ -88,8 +88,9 @@ MR_INLINE bool rt_parse_float(Str text, double& result) {
     if (digits::combine(characters, _mm_sub_epi8(aligned, pastPoint), scaled) && count != 0) [[likely]] {
       // One rounding: beside a point there are at most 15 digits, which convert exactly, and otherwise the divisor
       // is 1.
-      const double magnitude = static_cast<double>(scaled) / digits::kPowersOfTen[count - whole];
-      result = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | (std::uint64_t{minus} << 63));
+      const auto divisor =
+          std::bit_cast<std::uint64_t>(digits::kPowersOfTen[count - whole]) | (std::uint64_t{minus} << 63);
+      result = static_cast<double>(scaled) / std::bit_cast<double>(divisor);
       return true;
     }
   }
