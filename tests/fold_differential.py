@@ -113,6 +113,32 @@ def float_sum(rng: random.Random, test: Expression) -> Part:
     )
 
 
+def nullable_sum(rng: random.Random, test: Expression) -> Part:
+    value, start = column(rng.choice(["i", "n"])), rng.choice([None, 0, 3])
+
+    def expected(rows: list[Row]) -> list[Any]:
+        terms = [start, *where(test, value, rows)]
+        return [None if None in terms else sum(terms)]
+
+    return Part(
+        ["$"],
+        expected,
+        f"var $: int? = {text_of(start)}",
+        f"if {test.code} {{ $ += {value.code} }}",
+        depends_on_order=value.code == "row.n",
+    )
+
+
+def indirect_float_sum(rng: random.Random, test: Expression) -> Part:
+    before, total = rng.choice([("var $ = (n=0, sum=0.1)", "$.sum"), ("var $: float? = 0.1", "$")])
+    return Part(
+        [total],
+        lambda rows: [math.fsum([0.1, *where(test, column("f"), rows)]) + 0.0],
+        before,
+        f"{total} = {total} + row.f if {test.code} else {total}",
+    )
+
+
 def key_order(value: Any) -> Any:
     """NaN is greatest, and -0.0 is below 0.0."""
     if not isinstance(value, float):
@@ -128,6 +154,16 @@ def extreme(rng: random.Random, test: Expression) -> Part:
         lambda rows: spread(pick([start, *where(test, score, rows)], key=key_order)),
         f"var $ = {start_code}",
         f"if {test.code} {{ $ = {pick.__name__}($, {score.code}) }}",
+    )
+
+
+def extreme_of_several(rng: random.Random, test: Expression) -> Part:
+    pick = rng.choice([min, max])
+    return Part(
+        ["$"],
+        lambda rows: [pick([0.5, *(x for row in filter(test.of, rows) for x in (row.odd, row.f))], key=key_order)],
+        "var $ = 0.5",
+        f"if {test.code} {{ $ = {pick.__name__}($, row.odd, row.f) }}",
     )
 
 
@@ -158,6 +194,48 @@ def best_by(rng: random.Random, test: Expression) -> Part:
     )
 
 
+def running_best(rng: random.Random, test: Expression) -> Part:
+    """While it is null it takes whatever comes, even a NaN, which nothing then beats."""
+    name, kind = rng.choice([("n", "int"), ("odd", "float"), ("f", "float"), ("s", "string")])
+    relation = rng.choice(list(RELATIONS))
+    wins = f"({rng.choice(['$ is null', '$ == null'])} or row.{name} {relation} $)"
+    update = rng.choice([f"if {wins} {{ $ = row.{name} }}", f"$ = row.{name} if {wins} else $"])
+
+    def expected(rows: list[Row]) -> list[Any]:
+        best = None
+        for value in where(test, column(name), rows):
+            if best is None or (value is not None and RELATIONS[relation](value, best)):
+                best = value
+        return [best]
+
+    return Part(["$"], expected, f"var $: {kind}? = null", f"if {test.code} {{ {update} }}", depends_on_order=True)
+
+
+def best_row(rng: random.Random, _: Expression) -> Part:
+    score, pick = column(rng.choice(["i", "odd", "s", "b"])), rng.choice([min, max])
+
+    def rank(row: Row) -> Any:
+        return sort_key(score.of(row), ascending=True)
+
+    call = f"{pick.__name__}(rows, key=row => {score.code})"
+    return Part(
+        [f"{call}.id", f"{call}.name"],
+        lambda rows: [pick(rows, key=rank).id, pick(rows, key=rank).name],
+        depends_on_order=True,
+    )
+
+
+def last_present(rng: random.Random, test: Expression) -> Part:
+    before, start = rng.choice([("var $: int? = null", None), ("var $ = 9", 9)])
+    return Part(
+        ["$"],
+        lambda rows: [[start, *(n for n in where(test, column("n"), rows) if n is not None)][-1]],
+        before,
+        f"if {test.code} {{ $ = row.n ?? $ }}",
+        depends_on_order=True,
+    )
+
+
 def ends(rng: random.Random, test: Expression) -> Part:
     name = rng.choice(Row._fields)
     value = column(name)
@@ -170,13 +248,16 @@ def ends(rng: random.Random, test: Expression) -> Part:
     )
 
 
-def flags(_: random.Random, test: Expression) -> Part:
+def flags(rng: random.Random, test: Expression) -> Part:
+    # `seen = c or seen` is taken as `if c { seen = true }`, which keeps a last value.
+    flag_is_last = rng.random() < 0.3
+    update = "$any = {0} or $any; $all = {0} and $all" if flag_is_last else "$any = $any or {0}; $all = $all and {0}"
     return Part(
-        ["$any", "$all"],
-        lambda rows: [any(map(test.of, rows)), all(map(test.of, rows))],
+        ["$any", "$all", f"any({test.code} for row in rows)", f"all([{test.code} for row in rows])"],
+        lambda rows: [any(map(test.of, rows)), all(map(test.of, rows))] * 2,
         "var $any = false; var $all = true",
-        f"$any = $any or {test.code}; $all = $all and {test.code}",
-        depends_on_order=True,
+        update.format(test.code),
+        depends_on_order=flag_is_last,
     )
 
 
@@ -185,11 +266,13 @@ def library_calls(rng: random.Random, test: Expression) -> Part:
     return Part(
         [
             "len(rows)",
+            f"len([row for row in rows if {test.code}])",
             f"sum(row.f for row in rows if {test.code})",
             f"{pick.__name__}([{value.code} for row in rows if {test.code}], default=99)",
         ],
         lambda rows: [
             len(rows),
+            sum(map(test.of, rows)),
             math.fsum(where(test, column("f"), rows)) + 0.0,
             pick(where(test, value, rows), default=99),
         ],
@@ -206,7 +289,11 @@ def checksum(_: random.Random, test: Expression) -> Part:
     return Part(["$"], expected, "var $ = 0", f"if {test.code} {{ $ = ($ * 31 + row.id) % 1000003 }}", is_fold=False)
 
 
-SHAPES = [int_sum, float_sum, extreme, best_by, best_by, ends, flags, library_calls]
+SHAPES: list[Callable[[random.Random, Expression], Part]] = [
+    *(int_sum, float_sum, nullable_sum, indirect_float_sum),
+    *(extreme, extreme_of_several, best_by, best_by, running_best, best_row),
+    *(last_present, ends, flags, library_calls),
+]
 
 
 def sort_key(value: Any, ascending: bool) -> Any:
@@ -227,7 +314,7 @@ class Reducer:
         self.name = name
         keys = ["k", "name", "n", "odd", "b"]
         self.group = rng.sample(keys, rng.choice([0, 1, 1, 1, 2, 3]))
-        shapes = rng.choices(SHAPES, k=rng.randint(1, 4))
+        shapes = rng.choices(SHAPES, k=rng.randint(1, 5))
         self.sort: list[tuple[str, bool]] = []
         if rng.random() < 0.35:
             self.sort = [(each, rng.random() < 0.5) for each in rng.sample([*keys, "s", "f"], rng.randint(1, 3))]
