@@ -257,7 +257,6 @@ def flags(rng: random.Random, test: Expression) -> Part:
         lambda rows: [any(map(test.of, rows)), all(map(test.of, rows))] * 2,
         "var $any = false; var $all = true",
         update.format(test.code),
-        depends_on_order=flag_is_last,
     )
 
 

@@ -11,17 +11,32 @@ using namespace tree;
 
 namespace {
 
-/// For `text + a + b` or `items + a`, where `place` is on the far left and nowhere else: what is added to it.
-std::vector<Node*> additionsTo(const Node* place, const Node* value) {
-  const auto isJoin = [](const Node* node) {
-    if (const auto* call = node->as<Call>()) return call->function->reportsAtCaller && call->function->name == "_add";
-    return node->is<Primitive>() && node->as<Primitive>()->symbol == "rt_str_concat";
-  };
-  std::vector<Node*> additions;
-  for (; isJoin(value); value = value->operands[0]) additions.insert(additions.begin(), value->operands[1]);
-  const auto usesPlace = [&](Node* addition) { return countOverlaps(addition, place) != 0; };
-  if (!isSame(value, place) || std::ranges::any_of(additions, usesPlace)) additions.clear();
-  return additions;
+struct Update {
+  ast::BinaryOp op;
+  Node* value;
+};
+
+/// The operator behind a node, if it is one that can work on a string or container in place.
+std::optional<ast::BinaryOp> inPlaceOperator(const Node* node) {
+  using enum ast::BinaryOp;
+  if (node->is<Primitive>() && node->as<Primitive>()->symbol == "rt_str_concat") return Add;
+  const auto* call = node->as<Call>();
+  if (call == nullptr || !call->function->reportsAtCaller) return std::nullopt;
+  for (const ast::BinaryOp op : {Add, Subtract, BitOr}) {
+    if (call->function->name == functionFor(op)) return op;
+  }
+  return std::nullopt;
+}
+
+/// For `text + a + b` or `items | a`, where `place` is on the far left and nowhere else: what is done to it.
+std::vector<Update> updatesOf(const Node* place, const Node* value) {
+  std::vector<Update> updates;
+  for (; const auto op = inPlaceOperator(value); value = value->operands[0]) {
+    updates.insert(updates.begin(), {.op = *op, .value = value->operands[1]});
+  }
+  const auto usesPlace = [&](const Update& update) { return mayRead(update.value, place); };
+  if (!isSame(value, place) || std::ranges::any_of(updates, usesPlace)) updates.clear();
+  return updates;
 }
 
 }  // namespace
@@ -61,13 +76,16 @@ void Checker::assignTo(const ast::Expr& target, Node* value, Span statement, Nod
 // Assignments that mean an update are made into one, which is the form that is quick and that later passes know.
 Node* Checker::assignment(Node* place, Node* value, Span span) {
   const Make make = at(place->span);
-  if (isFieldPath(place) && value->is<If>() && !value->isError()) {
+  if (isFieldPath(place) && value->is<If>() && !value->isError() && !place->type->is(Kind::Bool)) {
     const Nodes& parts = value->operands;
     if (isSame(parts[2], place)) return make.when(parts[0], make.block({assignment(place, parts[1], span)}));
+    if (isSame(parts[1], place))
+      return make.when(make.negation(parts[0]), make.block({assignment(place, parts[2], span)}));
   }
-  if (Nodes additions = isFieldPath(place) ? additionsTo(place, value) : Nodes{}; !additions.empty()) {
-    for (Node*& each : additions) each = update(make.clone(place), ast::BinaryOp::Add, each, span);
-    return make.block(std::move(additions));
+  if (const auto updates = isFieldPath(place) ? updatesOf(place, value) : std::vector<Update>{}; !updates.empty()) {
+    Nodes statements;
+    for (const auto& [op, operand] : updates) statements.push_back(update(make.clone(place), op, operand, span));
+    return make.block(std::move(statements));
   }
   return make.assign(place, require(value, place->type, nameOf(place)));
 }
@@ -96,10 +114,16 @@ Node* Checker::checkPlace(const ast::Expr& target) {
 Node* Checker::update(Node* place, ast::BinaryOp op, Node* value, Span span) {
   const Make make = at(span);
   const std::string what = nameOf(place);
+  Nodes statements;
   if (types::isCounted(place->type) && !place->type->is(Kind::Optional)) {
     if (Node* updated = tryLibrary(functionFor(op) + "_in_place", {place, value}, span)) return updated;
+  } else if (types::isCounted(place->type) && isFieldPath(place) && !value->type->is(Kind::Optional)) {
+    // A null stays null, and anything else is updated in place.
+    value = make.at(value->span).read(make.hold(value, statements));
+    Node* present = make.block({update(make.unwrap(make.clone(place)), op, value, span)});
+    statements.push_back(make.choose(make.isNull(place), make.nothing(), present));
+    return make.block(std::move(statements));
   }
-  Nodes statements;
   if (!isFieldPath(place)) {
     // The place is found once, after the value, whose evaluation might move it.
     value = make.at(value->span).read(make.hold(value, statements));

@@ -16,6 +16,14 @@ bool anyError(const std::vector<Argument>& arguments) {
                              [](const Argument& each) { return each.value != nullptr && each.value->isError(); });
 }
 
+/// Such a tuple serves the library as a list.
+bool isUniformTuple(const Node* value) {
+  if (value == nullptr || !value->type->isTuple()) return false;
+  Type common = types::never();
+  return std::ranges::all_of(value->type->parts,
+                             [&](Type part) { return (common = commonType(common, part)) != nullptr; });
+}
+
 std::vector<std::string> parameterNames(const ast::Function& function) {
   std::vector<std::string> names;
   names.reserve(function.parameters.size());
@@ -119,6 +127,13 @@ Node* Checker::callNamed(const ast::Identifier& name, const std::vector<Argument
   if (Node* result = tryBuiltin(name.text, arguments, span)) return result;
   if (Node* result = tryOverloads(overloads, arguments, span)) return result;
   if (own != nullptr) return reportNoOverload({&own, 1}, arguments, span);
+  if (std::ranges::any_of(arguments, isUniformTuple, &Argument::value)) {
+    std::vector<Argument> withLists = arguments;
+    for (Argument& argument : withLists) {
+      if (isUniformTuple(argument.value)) argument.value = asSequence(argument.value);
+    }
+    if (Node* result = tryOverloads(overloads, withLists, span)) return result;
+  }
   return overloads.empty() ? unknownFunction(name) : reportNoOverload(overloads, arguments, span);
 }
 

@@ -26,6 +26,8 @@ class StepArguments;
 [[nodiscard]] inline std::string code(std::string_view text) { return "`" + std::string(text) + "`"; }
 [[nodiscard]] inline std::string code(Type type) { return code(types::spell(type)); }
 [[nodiscard]] bool anyError(const std::vector<tree::Node*>& nodes);
+/// The library function behind an operator.
+[[nodiscard]] std::string functionFor(ast::BinaryOp op);
 
 class Checker {
  public:
@@ -141,8 +143,6 @@ class Checker {
   Node* checkMembership(Node* item, Node* container, Span span);
   Node* compareSets(tree::Relation relation, Nodes operands, Span span);
   bool requireOrdered(Type type, Span span);
-  /// The library function behind an operator.
-  [[nodiscard]] static std::string functionFor(ast::BinaryOp op);
 
   // calls.cpp
   Node* check(const ast::Call& call, Span span);
@@ -171,6 +171,7 @@ class Checker {
   // functions.cpp
   const Signature& signatureOf(const ast::Function& function);
   Node* apply(const Match& match, Span span);
+  Node* callWithValues(const Match& match, Nodes values, Span span);
   Node* callInstance(const Match& match, Nodes values, Span span);
   Node* callInline(const Match& match, const Nodes& values, Span span);
   /// The frame for a function's body, with no scope of its own yet.

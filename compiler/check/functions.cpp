@@ -106,24 +106,28 @@ Node* Checker::apply(const Match& match, Span span) {
 
   Nodes statements;
   holdReordered(at(span), match, values, statements);
-  Node* call = at(span).unlessNull(values, match.passesNull, [&](Nodes present) {
-    bool mustInline = isGenerator(function);
-    for (std::size_t i = 0; i < present.size(); ++i) {
-      const bool isOwn = !library_.owns(function.span);
-      const std::string what =
-          isOwn ? code(function.parameters[i].name.text) + " of " + code(function.name.text) : nameOf(present[i]);
-      if (match.types[i] != nullptr) present[i] = require(present[i], match.types[i], what);
-      mustInline = mustInline || !types::isValue(present[i]->type) || canDefer(signature, i, present[i]);
-    }
-    if (anyError(present)) return at(span).error();
-    if (function.kind == ast::Function::Kind::Extern) return callExternal(match, std::move(present), span);
-    const std::size_t errorsBefore = diagnostics_.size();
-    Node* result = mustInline ? callInline(match, present, span) : callInstance(match, present, span);
-    if (!isFullyAnnotated(signature)) attributeErrors(errorsBefore, function, span);
-    if (signature.changesFirst() && !result->isError()) requireExclusive(present.front(), result, function);
-    return result;
-  });
-  return at(span).then(std::move(statements), call);
+  const auto withoutNulls = [&](Nodes present) { return callWithValues(match, std::move(present), span); };
+  return at(span).then(std::move(statements), at(span).unlessNull(values, match.passesNull, withoutNulls));
+}
+
+Node* Checker::callWithValues(const Match& match, Nodes values, Span span) {
+  const Signature& signature = *match.signature;
+  const ast::Function& function = *signature.function;
+  bool mustInline = isGenerator(function);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::string what = library_.owns(function.span)
+                                 ? nameOf(values[i])
+                                 : code(function.parameters[i].name.text) + " of " + code(function.name.text);
+    if (match.types[i] != nullptr) values[i] = require(values[i], match.types[i], what);
+    mustInline = mustInline || !types::isValue(values[i]->type) || canDefer(signature, i, values[i]);
+  }
+  if (anyError(values)) return at(span).error();
+  if (function.kind == ast::Function::Kind::Extern) return callExternal(match, std::move(values), span);
+  const std::size_t errorsBefore = diagnostics_.size();
+  Node* result = mustInline ? callInline(match, values, span) : callInstance(match, values, span);
+  if (!isFullyAnnotated(signature)) attributeErrors(errorsBefore, function, span);
+  if (signature.changesFirst() && !result->isError()) requireExclusive(values.front(), result, function);
+  return result;
 }
 
 Node* Checker::callInstance(const Match& match, Nodes values, Span span) {
@@ -239,15 +243,8 @@ Node* Checker::refuseRecursion(const ast::Function& function, Span call) {
 
 void Checker::requireExclusive(const Node* place, Node* call, const ast::Function& function) {
   Node* body = call->is<Call>() ? call->as<Call>()->function->body : call->operands.back();
-  if (body == nullptr || (call->is<Call>() && rootOf(place)->storage != Storage::Global)) return;
-  std::size_t uses = countOverlaps(body, place);
-  walkThroughCalls(body, [&](const Node& node) {
-    const auto* inner = node.as<Call>();
-    const bool canSeeIt =
-        inner != nullptr && inner->function->body != nullptr && rootOf(place)->storage == Storage::Global;
-    if (canSeeIt) uses += countOverlaps(inner->function->body, place);
-  });
-  if (uses == 0) return;
+  if (body == nullptr || (call->is<Call>() && rootOf(place)->storage != Storage::Global) || !mayRead(body, place))
+    return;
   const std::string name = code(rootOf(place)->name);
   report(place->span, name + " is also read by its own name while " + code(function.name.text) + " changes it")
       .hint("read a copy instead, made before the call with `let`");

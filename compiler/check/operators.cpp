@@ -148,7 +148,7 @@ Node* Checker::compareSets(Relation relation, Nodes operands, Span span) {
   return asCondition(tryLibrary(relation <= Relation::LessEqual ? "_is_within" : "_encloses", operands, span));
 }
 
-std::string Checker::functionFor(ast::BinaryOp op) { return infoOf(op).function; }
+std::string functionFor(ast::BinaryOp op) { return infoOf(op).function; }
 
 Node* Checker::checkMembership(Node* item, Node* container, Span span) {
   container = asSequence(container);

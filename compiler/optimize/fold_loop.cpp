@@ -124,6 +124,7 @@ class UpdateRewriter {
     Node* value = extreme->operands[side];
     if (!extreme->operands[1 - side]->reads(target) || value->type->is(Kind::Optional)) return;
     Accumulator wanted{.kind = isGreatest ? Accumulator::Kind::Greatest : Accumulator::Kind::Least,
+                       .startsNull = extreme->as<Extreme>()->startsNull,
                        .targets = {target}};
     // Inside a tuple 0.0 and -0.0 tie, so it matters which came first.
     if (!value->type->is(Kind::Float) && value->type->contains(Kind::Float)) {
@@ -163,6 +164,7 @@ class UpdateRewriter {
     std::vector<Node*> values{make_.unwrap(make_.read(scored))};
     Accumulator wanted{.kind = Accumulator::Kind::Best,
                        .relation = side == 0 ? compare->relation : mirrored(compare->relation),
+                       .startsNull = startsNull,
                        .targets = {leader}};
     if (!collectPrizes(branch.operands[1]->operands, score, wanted.targets, values)) return;
     // While the leader is null, even a row whose score is null takes the prizes.
@@ -174,7 +176,7 @@ class UpdateRewriter {
       (startsNull ? test->operands[2] : test)->operands[side] = make_.field(result(), 0);
       return make_.when(test, assignAll(wanted.targets, result));
     };
-    branch = *make_.block({make_.let(scored, score), enterContest(wanted, replay, entry, scored, startsNull)});
+    branch = *make_.block({make_.let(scored, score), enterContest(wanted, replay, entry, scored)});
   }
 
   Node* assignAll(const std::vector<Variable*>& targets, const std::function<Node*()>& values) const {
@@ -187,10 +189,10 @@ class UpdateRewriter {
     return make_.block(std::move(assignments));
   }
 
-  Node* enterContest(const Accumulator& best, const Replay& replay, Node* entry, Variable* score, bool startsNull) {
+  Node* enterContest(const Accumulator& best, const Replay& replay, Node* entry, Variable* score) {
     const bool isFloat = types::present(score->type)->is(Kind::Float);
     std::vector<Node*> statements;
-    if (startsNull && isFloat) {
+    if (best.startsNull && isFloat) {
       // A NaN never wins, but one that comes first is taken, and is then never beaten.
       Accumulator* first =
           addAccumulator({.kind = Accumulator::Kind::First, .type = best.type, .targets = best.targets}, replay);

@@ -20,7 +20,7 @@ using enum Accumulator::Kind;
 /// Whether starting from the literal `start` is the same as starting from nothing.
 bool isNeutral(const Accumulator& accumulator, const Node& start) {
   if (accumulator.kind == Sum) return isZero(start);
-  if (start.is<Zero>()) return accumulator.kind != Best;
+  if (start.is<Zero>()) return accumulator.startsNull;
   const Constant& value = *start.as<Constant>();
   const bool seeksLeast =
       accumulator.kind == Least || (accumulator.kind == Best && accumulator.relation <= Relation::LessEqual);
@@ -42,11 +42,12 @@ std::optional<std::size_t> endOfColumn(const Symbol& symbol, const FoldSummary& 
 /// Whether a minimum or maximum starts from one of the values that it is of, as in `var low = rows.first().x`.
 bool startsFromItsColumn(const Accumulator& accumulator, const FoldSummary& fold) {
   const AccumulatorSummary& use = fold.accumulators.at(&accumulator);
-  // A loop that compares with `<` never lets go of a NaN that it started from.
-  const bool isExtreme = accumulator.kind == Least || accumulator.kind == Greatest ||
-                         (accumulator.kind == Best && !accumulator.type->contains(millrace::Kind::Float));
-  return isExtreme && use.starts.size() == 1 && use.columns.size() == 1 &&
-         endOfColumn(use.starts.front(), fold) == use.columns.front();
+  if (use.starts.size() != 1 || use.columns.size() != 1 || endOfColumn(use.starts.front(), fold) != use.columns.front())
+    return false;
+  // A loop that compares with `<` never lets go of a NaN or a null that it started from.
+  const Type start = use.starts.front().accumulator->type;
+  const bool canStick = start->contains(millrace::Kind::Float) || start->contains(millrace::Kind::Optional);
+  return accumulator.kind == Least || accumulator.kind == Greatest || (accumulator.kind == Best && !canStick);
 }
 
 class Proof {
@@ -97,7 +98,7 @@ class Proof {
     // Meeting its own starting value again changes neither a minimum nor a maximum.
     const bool isStrict = given.relation == Relation::Less || given.relation == Relation::Greater;
     const Node* own = reducer.starts.empty() ? nullptr : reducer.starts.front().literal;
-    return given.kind != Sum && own != nullptr && isSame(starts.front().literal, own) &&
+    return given.kind != Sum && own != nullptr && own->is<Constant>() && isSame(starts.front().literal, own) &&
            (isStrict || starts.size() == 1);
   }
 

@@ -112,6 +112,14 @@ std::size_t countOverlaps(const Node* root, const Node* place) {
   return count;
 }
 
+bool mayRead(Node* root, const Node* place) {
+  if (countOverlaps(root, place) != 0) return true;
+  return rootOf(place)->storage == Storage::Global && anyThroughCalls(root, [&](const Node& node) {
+           const Node* body = node.is<Call>() ? node.as<Call>()->function->body : nullptr;
+           return body != nullptr && countOverlaps(body, place) != 0;
+         });
+}
+
 Variable* variableChangedBy(const Node& node) {
   return changesFirstOperand(node) ? rootOf(node.operands.front()) : nullptr;
 }

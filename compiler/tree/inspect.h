@@ -24,6 +24,8 @@ Node* find(Node* root, const std::function<bool(const Node&)>& matches);
 [[nodiscard]] bool isFieldPath(const Node* place);
 /// How many reads at or below `root` may share memory with `place`. Different fields of a variable do not.
 [[nodiscard]] std::size_t countOverlaps(const Node* root, const Node* place);
+/// Whether there is any such read there, or in a function that is called from there.
+[[nodiscard]] bool mayRead(Node* root, const Node* place);
 /// The variable that this node itself changes, or null.
 [[nodiscard]] Variable* variableChangedBy(const Node& node);
 

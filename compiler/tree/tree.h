@@ -74,6 +74,8 @@ struct Accumulator {
   /// Of the values that it is given.
   Type type;
   Relation relation = Relation::Equal;
+  /// Its first target takes the first value if it is null, where otherwise it would stay null.
+  bool startsNull = false;
   /// The script's variables that it stands in for.
   std::vector<Variable*> targets;
 
