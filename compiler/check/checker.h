@@ -56,6 +56,8 @@ class Checker {
   Type resolveType(const ast::Expr& expr);
   Type resolveTypeName(const std::string& name, Span span);
   Type resolveContainerType(const ast::Index& index, Span span);
+  /// A type can double with each line, and every phase walks types whole.
+  Type requireModest(Type type, Span span);
   Type resolveRecordType(const std::vector<ast::Argument>& fields);
   Type containerOf(Kind kind, std::vector<Type> parts, Span span);
 

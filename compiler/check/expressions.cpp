@@ -16,6 +16,7 @@ Node* Checker::check(const ast::Expr& expr) {
 Node* Checker::checkValue(const ast::Expr& expr) { return requireValue(check(expr)); }
 
 Node* Checker::requireValue(Node* node) {
+  if (requireModest(node->type, node->span) != node->type) return at(node->span).error();
   if (node->type->is(Kind::Unit)) return refuse(node->span, "this gives no value");
   if (node->type->is(Kind::Table)) {
     return refuse(node->span, "a table is not a value", "name it with `let`, or pass it to a step with `|>`");

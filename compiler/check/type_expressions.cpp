@@ -29,7 +29,8 @@ Type Checker::resolveType(const ast::Expr& expr) {
   if (const auto* nullable = std::get_if<ast::Nullable>(&expr.node))
     return types::optional(resolveType(*nullable->inner));
   if (const auto* index = std::get_if<ast::Index>(&expr.node)) return resolveContainerType(*index, expr.span);
-  if (const auto* tuple = std::get_if<ast::Tuple>(&expr.node)) return resolveRecordType(tuple->items);
+  if (const auto* tuple = std::get_if<ast::Tuple>(&expr.node))
+    return requireModest(resolveRecordType(tuple->items), expr.span);
   if (const auto* call = std::get_if<ast::Call>(&expr.node); call != nullptr && call->callee.text == "decimal") {
     return resolveTypeName("decimal", expr.span);
   }
@@ -91,6 +92,12 @@ Type Checker::containerOf(Kind kind, std::vector<Type> parts, Span span) {
         ->type;
   }
   return types::of(kind, std::move(parts));
+}
+
+Type Checker::requireModest(Type type, Span span) {
+  constexpr std::size_t kHeaviest = 20'000;
+  if (type->weight <= kHeaviest) return type;
+  return refuse(span, "this type is too large: written out, it has over " + std::to_string(kHeaviest) + " parts")->type;
 }
 
 Type Checker::resolveRecordType(const std::vector<ast::Argument>& fields) {

@@ -20,6 +20,8 @@ namespace types {
 
 Type intern(TypeInfo info) {
   static std::set<TypeInfo> all;
+  info.weight = 1;
+  for (const Type part : info.parts) info.weight += part->weight;
   return &*all.insert(std::move(info)).first;
 }
 

@@ -42,6 +42,8 @@ struct TypeInfo {
   Kind kind;
   std::vector<Type> parts;
   std::vector<std::string> names;
+  /// How many types it is made of when written out, itself included. Interning sets this.
+  std::size_t weight = 1;
 
   [[nodiscard]] bool is(Kind other) const { return kind == other; }
   [[nodiscard]] bool isNumber() const { return is(Kind::Int) || is(Kind::Float); }

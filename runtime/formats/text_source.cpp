@@ -83,6 +83,11 @@ class TextMorsel final : public Morsel {
       begin_ = file_->nextClaim;
       if (const auto size = file_->size) {
         end_ = file_->nextClaim = std::min(begin_ + tuning().morselBytes, *size);
+      } else if (isStreamStalled()) {
+        // An empty morsel now and then lets the stage end without waiting for more, after an error or enough rows.
+        window_.reset(*file_->input, begin_);
+        end_ = begin_;
+        return true;
       } else {
         cutStream();
       }
@@ -144,6 +149,12 @@ class TextMorsel final : public Morsel {
     const std::uint32_t lineStart = window_.begin() + static_cast<std::uint32_t>(newline) + 1;
     if (!file_->hasQuotedNewlines.load(std::memory_order_relaxed)) return lineStart;
     return guessRecordStart(dialect(), window_.text(), lineStart, window_.end());
+  }
+
+  [[nodiscard]] bool isStreamStalled() const {
+    const InputWindow& rest = file_->unclaimed;
+    return !rest.isAtInputEnd() && !rest.slice(rest.begin(), rest.end()).contains('\n') &&
+           file_->input->isIdleAt(rest.offsetAt(rest.end()));
   }
 
   /// Takes a morsel's worth of whole records, or at least one, and leaves the rest for the next claim.

@@ -1,3 +1,5 @@
+#include <format>
+
 #include "compiler/check/conversions.h"
 #include "tests/compiler/support.h"
 
@@ -93,6 +95,12 @@ TEST(Checker, ReportsSeveralMistakesOnceEach) {
 TEST(Checker, PointsFromAGenericFunctionToItsUse) {
   EXPECT_THAT(errorsIn("fn double(x) { return x + x }\nprint(double(1))\nprint(double(true))"),
               AllOf(HasSubstr("job.mr:1:"), HasSubstr("`double` is used here"), HasSubstr("double(true)")));
+}
+
+TEST(Checker, RefusesATypeThatKeepsDoubling) {
+  std::string script = "let a0 = 1\n";
+  for (int i = 0; i < 80; ++i) script += std::format("let a{} = (a{}, a{})\n", i + 1, i, i);
+  EXPECT_THAT(errorsIn(script), HasSubstr("too large"));
 }
 
 TEST(Checker, RefusesEndlessInlining) {
