@@ -168,3 +168,42 @@ MAKERS: dict[str, Callable[[Rng, float, Path], None]] = {
     maker.__name__: maker
     for maker in (wordcount, resolve, routes, pivot, kv, stations, visits, bloom_join, many_keys, parquet)
 }
+
+
+def plain_sales(rng: Rng, scale: float, folder: Path) -> None:
+    sales(rng, int(8_000_000 * scale)).write_csv(folder / "sales.csv")
+
+
+def quoted_sales(rng: Rng, scale: float, folder: Path) -> None:
+    frame = sales(rng, int(8_000_000 * scale))
+    frame.write_csv(folder / "sales.csv", quote_style="non_numeric", line_terminator="\r\n")
+
+
+def samples(rng: Rng, scale: float, folder: Path) -> None:
+    """Floats with all their 17 digits."""
+    count = int(5_000_000 * scale)
+    columns = {"sensor": rng.integers(0, 1_000, count), "a": rng.random(count), "b": rng.normal(0, 1e4, count)}
+    pl.DataFrame(columns).write_csv(folder / "samples.csv")
+
+
+def access_log(rng: Rng, scale: float, folder: Path) -> None:
+    count = int(4_000_000 * scale)
+    names = words(rng, 3_000, 4, 12)
+    host = pl.Series(rng.integers(0, 255, count)).cast(pl.String)
+    path = "/" + names.gather(zipf(rng, 3_000, count)) + "/" + names.gather(zipf(rng, 30, count))
+    status = pl.Series(["200", "404", "500"]).gather(zipf(rng, 3, count))
+    size = pl.Series(rng.integers(0, 50_000, count)).cast(pl.String)
+    lines = "10.0.0." + host + " - - [01/Jan/2024:00:00:00] GET " + path + " " + status + " " + size
+    lines.to_frame().write_csv(folder / "access.log", include_header=False, quote_style="never")
+
+
+# Jobs of other shapes, which keep tuning honest. They are not part of the yardstick's mean.
+VARIED: dict[str, Callable[[Rng, float, Path], None]] = {
+    "copy_rows": plain_sales,
+    "quoted": quoted_sales,
+    "access_log": access_log,
+    "distinct": visits,
+    "top_three": visits,
+    "copy_floats": samples,
+    "median": samples,
+}

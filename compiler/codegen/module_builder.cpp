@@ -1,5 +1,6 @@
 #include "compiler/codegen/module_builder.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include <stdexcept>
@@ -148,6 +149,12 @@ llvm::Constant* ModuleBuilder::once(const std::string& name, const void* subject
 void markRarelyRun(llvm::Function* function) {
   function->addFnAttr(llvm::Attribute::Cold);
   function->addFnAttr(llvm::Attribute::OptimizeForSize);
+  // In a long function, compiling each helper once is quicker than compiling a copy of it for every call.
+  constexpr unsigned kLong = 1000;
+  if (function->getInstructionCount() < kLong) return;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) call->setIsNoInline();
+  }
 }
 
 }  // namespace millrace::codegen

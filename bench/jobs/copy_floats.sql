@@ -1,0 +1,1 @@
+COPY (SELECT *, a * b AS c FROM 'samples.csv') TO 'out.csv';

@@ -1,0 +1,1 @@
+COPY (SELECT *, units * 2 AS double FROM 'sales.csv' WHERE size != 'huge') TO 'out.csv';
