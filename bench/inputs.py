@@ -169,6 +169,9 @@ MAKERS: dict[str, Callable[[Rng, float, Path], None]] = {
     for maker in (wordcount, resolve, routes, pivot, kv, stations, visits, bloom_join, many_keys, parquet)
 }
 
+# The others need formats and steps that Millrace lacks.
+SUPPORTED = ["wordcount", "resolve", "stations", "visits", "many_keys"]
+
 
 def plain_sales(rng: Rng, scale: float, folder: Path) -> None:
     sales(rng, int(8_000_000 * scale)).write_csv(folder / "sales.csv")

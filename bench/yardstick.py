@@ -67,11 +67,6 @@ def prepare(job: str, args: argparse.Namespace, makers: dict[str, Callable[..., 
     return folder
 
 
-def compiles(job: str, args: argparse.Namespace) -> bool:
-    script = args.suite / "jobs" / f"{job}.mr"
-    return not args.mrc or subprocess.run([args.mrc, "check", script], capture_output=True).returncode == 0
-
-
 def measure(job: str, folder: Path, args: argparse.Namespace) -> dict[str, Engine]:
     source = args.suite.resolve() / "jobs" / job
     engines = {
@@ -100,7 +95,7 @@ def measure(job: str, folder: Path, args: argparse.Namespace) -> dict[str, Engin
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", help="default: all that compile")
+    parser.add_argument("jobs", nargs="*", help="default: all that Millrace supports")
     parser.add_argument("--varied", action="store_true", help="default to the jobs of other shapes")
     parser.add_argument("--mrc", type=Path, help="the compiler; without it only the peers run")
     parser.add_argument("--no-build", action="store_true", help="time `mrc run` alone")
@@ -118,10 +113,7 @@ def main() -> None:
     spec.loader.exec_module(suite)
 
     ratios: dict[str, float] = {}
-    for job in args.jobs or (suite.VARIED if args.varied else suite.MAKERS):
-        if not args.jobs and not compiles(job, args):
-            print(f"{job:11} skipped: Millrace does not compile it")
-            continue
+    for job in args.jobs or (suite.VARIED if args.varied else suite.SUPPORTED):
         folder = prepare(job, args, suite.MAKERS | suite.VARIED)
         size = sum(f.stat().st_size for f in folder.iterdir() if f.name not in ("out.csv", "job"))
         engines = measure(job, folder, args)

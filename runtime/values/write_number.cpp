@@ -1,6 +1,7 @@
 #include "runtime/values/write_number.h"
 
 #include <fmt/compile.h>
+#include <immintrin.h>
 
 #include <algorithm>
 #include <bit>
@@ -21,15 +22,27 @@ char* writeDigits(char* out, std::uint64_t spread) {
 
 char* writeEightDigits(char* out, std::uint64_t value) { return writeDigits(out, digits::spread(value)); }
 
-/// `fraction` as exactly `places` digits, of which there are fewer than 24. No branch depends on how many.
+/// As digits::spread, for two halves at once.
+void writeSixteenDigits(char* out, std::uint64_t value) {
+  const __m128i eights = _mm_set_epi64x(static_cast<std::int64_t>(value % digits::kEightDigits),
+                                        static_cast<std::int64_t>(value / digits::kEightDigits));
+  const __m128i high = _mm_srli_epi64(_mm_mul_epu32(eights, _mm_set1_epi64x(0xD1B7'1759)), 45);
+  const __m128i fours = high | _mm_slli_epi64(_mm_sub_epi64(eights, _mm_mul_epu32(high, _mm_set1_epi64x(10'000))), 32);
+  const __m128i hundreds = _mm_srli_epi16(_mm_mulhi_epu16(fours, _mm_set1_epi16(5243)), 3);
+  const __m128i twos =
+      hundreds | _mm_slli_epi32(_mm_sub_epi16(fours, _mm_mullo_epi16(hundreds, _mm_set1_epi16(100))), 16);
+  const __m128i tens = _mm_mulhi_epu16(twos, _mm_set1_epi16(6554));
+  const __m128i ones = tens | _mm_slli_epi16(_mm_sub_epi16(twos, _mm_mullo_epi16(tens, _mm_set1_epi16(10))), 8);
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(out), ones | _mm_set1_epi8('0'));
+}
+
+/// `fraction`, which has at most 17 digits, as exactly `places` of them, fewer than 24. No branch depends on how many.
 char* writePlaces(char* out, std::uint64_t fraction, std::size_t places) {
-  using digits::kEightDigits;
-  constexpr std::uint64_t kSixteenDigits = kEightDigits * kEightDigits;
+  constexpr std::uint64_t kSixteenDigits = digits::kEightDigits * digits::kEightDigits;
   const std::size_t last = std::min<std::size_t>(places, 16);
   const std::size_t first = places - last;
-  writeDigits(out, digits::spread(fraction / kSixteenDigits) >> 8 >> (8 * (7 - first)));
-  const std::uint64_t rest = fraction % kSixteenDigits * digits::kWholePowersOfTen[16 - last];
-  writeEightDigits(writeEightDigits(out + first, rest / kEightDigits), rest % kEightDigits);
+  writeDigits(out, (fraction / kSixteenDigits) << (8 * first) >> 8);
+  writeSixteenDigits(out + first, fraction % kSixteenDigits * digits::kWholePowersOfTen[16 - last]);
   return out + places;
 }
 
