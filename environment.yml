@@ -25,8 +25,8 @@ dependencies:
   # Runtime
   - tbb-devel 2023.*
   - cli11
-  - fast_float
-  - fmt
+  - fast_float >=8.1
+  - fmt 12.*  # Its Dragonbox, which writes floats, is outside its stable interface.
   - libutf8proc
   - simdutf
   - xxhash
