@@ -34,5 +34,5 @@ dependencies:
   - gtest 1.17.*
   - gmock 1.17.*
   - python 3.12.*
-  - ruff
-  - mypy
+  - ruff 0.16.*
+  - mypy 1.20.*

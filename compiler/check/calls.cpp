@@ -183,7 +183,7 @@ Node* Checker::unknownFunction(const ast::Identifier& name) {
   known.append_range(stepNames());
   known.insert(known.end(), {"print", "first", "last"});
   for (const auto& [each, function] : functions_) known.push_back(each);
-  report(name.span, "unknown function " + code(name.text)).suggest(name.text == "str" ? "strin" : name.text, known);
+  report(name.span, "unknown function " + code(name.text)).suggest(name.text, known);
   return at(name.span).error();
 }
 

@@ -66,7 +66,7 @@ Type Checker::resolveTypeName(const std::string& name, Span span) {
   }
   std::vector<std::string> known{"bool", "int", "float", "string"};
   for (const auto& [alias, unused] : aliases_) known.push_back(alias);
-  report(span, "unknown type " + code(name)).suggest(name == "str" ? "strin" : name, known);
+  report(span, "unknown type " + code(name)).suggest(name, known);
   return types::error();
 }
 

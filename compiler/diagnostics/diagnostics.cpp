@@ -63,6 +63,8 @@ Diagnostic& Diagnostics::error(Span span, std::string message) {
 std::optional<std::string> closestName(std::string_view written, std::span<const std::string> known) {
   // Comparing is quadratic, and nobody types a longer name by hand.
   constexpr std::size_t kLongestName = 100;
+  // A habit from Python, and too far off to be found as a slip.
+  if (written == "str" && std::ranges::contains(known, "string")) return "string";
   const std::u32string wanted = lowerCodePoints(written);
   if (wanted.size() > kLongestName) return std::nullopt;
 

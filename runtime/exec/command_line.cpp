@@ -95,7 +95,7 @@ void addJobOptions(CLI::App& app, JobOptions& options) {
   };
   app.add_option("--threads", storeThreads, "Threads to work on (default: one for each core)")->option_text("N");
   app.add_option("--temp-dir,--temp_dir", options.tempDir, "Where temporary files go")->option_text("FOLDER");
-  app.add_flag("--quiet", options.quiet, "Print only errors to standard error");
+  app.add_flag("--quiet", options.quiet, "Leave out notes on standard error; errors and prints stay");
   app.set_help_flag("-h,--help", "Show this help");
 }
 
