@@ -7,7 +7,7 @@
 namespace millrace::rt {
 
 std::string showFloat(double value) {
-  std::array<char, 32> buffer{};
+  std::array<char, kMaxNumberBytes> buffer{};
   return {buffer.data(), rt_write_float(buffer.data(), value)};
 }
 

@@ -13,7 +13,6 @@ namespace millrace::rt {
 namespace {
 
 constexpr auto kMaxSize = static_cast<std::size_t>(Str::kMaxSize);
-constexpr std::size_t kNumberBytes = 32;
 
 [[noreturn]] void raiseTooLong() {
   throw JobError("a string cannot be longer than " + std::to_string(kMaxSize) + " bytes");
@@ -111,11 +110,11 @@ Str rt_str_copy(Task& task, Str text) {
 void rt_text_append(Task& task, Str& text, Str more) { appendText(task, text, more.view()); }
 
 void rt_text_append_int(Task& task, Str& text, std::int64_t value) {
-  endTextAt(text, rt_write_int(reserveText(task, text, kNumberBytes), value));
+  endTextAt(text, rt_write_int(reserveText(task, text, kMaxNumberBytes), value));
 }
 
 void rt_text_append_float(Task& task, Str& text, double value) {
-  endTextAt(text, rt_write_float(reserveText(task, text, kNumberBytes), value));
+  endTextAt(text, rt_write_float(reserveText(task, text, kMaxNumberBytes), value));
 }
 
 void rt_text_append_json(Task& task, Str& text, Str more) {

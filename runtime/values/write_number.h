@@ -11,7 +11,8 @@
 
 namespace millrace::rt {
 
-inline constexpr std::size_t kMaxNumberBytes = 32;
+/// A float can touch the most: a sign, 16 digits, a point, and a vector of 16 more.
+inline constexpr std::size_t kMaxNumberBytes = 40;
 
 namespace digits {
 

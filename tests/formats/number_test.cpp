@@ -100,6 +100,14 @@ TEST(WriteNumber, IntsAgreeWithToString) {
   check(std::numeric_limits<std::int64_t>::min());
 }
 
+TEST(WriteNumber, FloatsStayWithinTheirBytes) {
+  for (int exponent = -30; exponent < 60; ++exponent) {
+    std::string buffer(2 * kMaxNumberBytes, '#');
+    rt_write_float(buffer.data(), std::ldexp(-4.0 / 3, exponent));
+    EXPECT_EQ(buffer.substr(kMaxNumberBytes), std::string(kMaxNumberBytes, '#')) << exponent;
+  }
+}
+
 TEST(WriteNumber, FloatsAreAsInPython) {
   EXPECT_EQ(writeWith(rt_write_float, -0.0), "-0.0");
   EXPECT_EQ(writeWith(rt_write_float, 1e16), "1e+16");
