@@ -158,7 +158,7 @@ void Checker::check(const ast::While& loop, Span span, Nodes& out) {
   frame_.loopStarts.push_back(span.begin);
   Node* condition = checkCondition(*loop.condition);
   frame_.loopStarts.pop_back();
-  const bool isEndless = condition->is<Constant>() && *condition->as<Constant>() == Constant{true};
+  const bool isEndless = condition->equals({true});
   Node* body = checkLoopBody(loop.body, exits, span);
   if (!isEndless) body = make.choose(condition, body, make.leave(exits.breakLabel, make.nothing()));
   Node* forever = make.node(Loop{.mayNeverEnd = !frame_.site}, types::never(), {body});

@@ -29,8 +29,7 @@ llvm::Constant* describeParams(ModuleBuilder& module, const std::vector<tree::Pa
 
 bool mayWriteFile(const tree::Node& node) {
   if (!node.is<tree::Primitive>() || node.as<tree::Primitive>()->symbol != "rt_declare_write") return false;
-  const auto* path = node.operands.front()->as<tree::Constant>();
-  return path == nullptr || *path != tree::Constant{"-"};
+  return !node.operands.front()->equals({"-"});
 }
 
 bool isLoop(const tree::Node& node) { return node.is<tree::Loop>() || node.is<tree::For>(); }

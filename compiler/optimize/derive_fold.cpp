@@ -108,10 +108,8 @@ class FoldDeriver {
 
   /// A column of `rows.first()` or `rows.last()`.
   Node* endColumn(const Node& item, std::size_t column) {
-    const auto* index = item.operands[1]->as<Constant>();
-    const bool isFirst = index != nullptr && *index == Constant{std::int64_t{0}};
-    if (!isFirst && (index == nullptr || *index != Constant{std::int64_t{-1}}))
-      object(item, "picks a row by its number");
+    const bool isFirst = item.operands[1]->equals({std::int64_t{0}});
+    if (!isFirst && !item.operands[1]->equals({std::int64_t{-1}})) object(item, "picks a row by its number");
     if (item.type->parts[column]->holdsContainer()) object(item, "keeps a container from one row");
     Accumulator*& end = ends_[{isFirst, column}];
     if (end == nullptr) {

@@ -13,10 +13,6 @@ using namespace tree;
 
 namespace {
 
-bool isBoolean(const Node* node, bool value) {
-  return node->is<Constant>() && *node->as<Constant>() == Constant{value};
-}
-
 Relation mirrored(Relation relation) {
   static const std::map<Relation, Relation> kMirror{{Relation::Less, Relation::Greater},
                                                     {Relation::Greater, Relation::Less},
@@ -85,8 +81,8 @@ class UpdateRewriter {
     Node* value = assign.operands[1];
     if (value->is<If>() && target->type->is(Kind::Bool) && !canFail(value) && !hasEffects(value)) {
       // `seen or c` is the greater of the two, and `all and c` the lesser.
-      const bool isOr = isBoolean(value->operands[1], true);
-      if (isOr || isBoolean(value->operands[2], false)) {
+      const bool isOr = value->operands[1]->equals({true});
+      if (isOr || value->operands[2]->equals({false})) {
         *value = *make_.node(Extreme{isOr}, value->type, {value->operands[0], value->operands[isOr ? 2 : 1]});
       }
     }
@@ -145,12 +141,12 @@ class UpdateRewriter {
   /// `if x < low { low = x; who = name }`, perhaps with `low is null or` or another condition in front.
   void rewriteContest(Node& branch) {
     Node* condition = branch.operands[0];
-    if (condition->is<If>() && isBoolean(condition->operands[2], false)) {
+    if (condition->is<If>() && condition->operands[2]->equals({false})) {
       branch = *make_.when(condition->operands[0], make_.when(condition->operands[1], branch.operands[1]));
       return;
     }
     const bool startsNull =
-        condition->is<If>() && condition->operands[0]->is<IsNull>() && isBoolean(condition->operands[1], true);
+        condition->is<If>() && condition->operands[0]->is<IsNull>() && condition->operands[1]->equals({true});
     const Node* comparison = startsNull ? condition->operands[2] : condition;
     const auto* compare = comparison->as<Compare>();
     if (compare == nullptr || compare->relation <= Relation::NotEqual || !branch.operands[1]->is<Do>()) return;

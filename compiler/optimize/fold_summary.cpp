@@ -112,9 +112,8 @@ class Evaluator {
     if (!node.is<If>() || guard_ || !node.operands[2]->is<Zero>() || !node.operands[0]->is<Arithmetic>())
       return std::nullopt;
     const Node* negation = node.operands[0];
-    const bool isNegation = negation->as<Arithmetic>()->kind == Arithmetic::Kind::BitXor &&
-                            negation->operands[1]->is<Constant>() &&
-                            *negation->operands[1]->as<Constant>() == Constant{true};
+    const bool isNegation =
+        negation->as<Arithmetic>()->kind == Arithmetic::Kind::BitXor && negation->operands[1]->equals({true});
     const auto doesMore = [](const Node& each) {
       return each.is<Assign>() || each.is<Leave>() || each.is<Emit>() || each.is<Settle>();
     };
@@ -202,10 +201,7 @@ class Evaluator {
 
 }  // namespace
 
-bool isZero(const Node& node) {
-  const auto* constant = node.as<Constant>();
-  return constant != nullptr && (*constant == Constant{std::int64_t{0}} || *constant == Constant{0.0});
-}
+bool isZero(const Node& node) { return node.equals({std::int64_t{0}}) || node.equals({0.0}); }
 
 FoldSummary summarize(const plan::Fold& fold) { return Evaluator().run(fold); }
 

@@ -270,6 +270,7 @@ struct Node {
   [[nodiscard]] const T* as() const {
     return std::get_if<T>(&op);
   }
+  [[nodiscard]] bool equals(const Constant& value) const { return is<Constant>() && *as<Constant>() == value; }
   [[nodiscard]] bool isError() const { return type->is(Kind::Error); }
   [[nodiscard]] bool reads(const Variable* variable) const { return is<Read>() && as<Read>()->variable == variable; }
 };

@@ -10,6 +10,7 @@
 
 #include "runtime/abi/linkage.h"
 #include "runtime/abi/values.h"
+#include "runtime/values/byte_vector.h"
 
 namespace millrace::rt {
 
@@ -19,13 +20,10 @@ inline constexpr std::uint32_t kChunk = 32;
 
 /// Copies kChunk bytes, and returns a bit for each that calls for quotes.
 [[gnu::always_inline]] inline std::uint32_t copyChunk(char* out, const char* in, char separator) {
-  using Bytes = char __attribute__((ext_vector_type(kChunk)));
-  using Flags = bool __attribute__((ext_vector_type(kChunk)));
-  Bytes bytes;
-  std::memcpy(&bytes, in, kChunk);
-  std::memcpy(out, &bytes, kChunk);
-  const auto special = (bytes == separator) | (bytes == '"') | (bytes == '\n') | (bytes == '\r');
-  return __builtin_bit_cast(std::uint32_t, __builtin_convertvector(special, Flags));
+  const ByteVector<kChunk> bytes(in);
+  std::memcpy(out, in, kChunk);
+  return static_cast<std::uint32_t>(bytes.equalTo(separator) | bytes.equalTo('"') | bytes.equalTo('\n') |
+                                    bytes.equalTo('\r'));
 }
 
 }  // namespace csv
@@ -37,7 +35,7 @@ MR_EXPORT char* rt_csv_write_any_text(char* out, Str text, std::int64_t separato
 MR_INLINE char* rt_csv_write_text(char* out, Str text, std::int64_t separator, bool quoteEmpty) {
   const std::uint64_t special = csv::copyChunk(out, text.data, static_cast<char>(separator));
   // The first special byte, or failing that the end of the chunk, must not lie within the text.
-  const auto plain = static_cast<std::uint32_t>(__builtin_ctzll(special | (std::uint64_t{1} << csv::kChunk)));
+  const auto plain = bytesBefore<csv::kChunk>(special);
   if (text.size <= plain && (!quoteEmpty || text.size != 0)) [[likely]]
     return out + text.size;
   return rt_csv_write_any_text(out, text, separator, quoteEmpty);
