@@ -27,6 +27,9 @@ dependencies:
   - cli11
   - fast_float >=8.1
   - fmt 12.*  # Its Dragonbox, which writes floats, is outside its stable interface.
+  - isa-l
+  - libarrow 25.*
+  - libparquet 25.*
   - libmd
   - libutf8proc
   - pcre2-static 10.47.*  # Faults of its optimiser are steered round in runtime/text.

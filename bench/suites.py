@@ -6,23 +6,22 @@ from pathlib import Path
 
 PEERS = {"duckdb": "DuckDB", "polars": "Polars"}
 
-# The yardstick's other jobs need formats that Millrace lacks.
-SUPPORTED = ["wordcount", "resolve", "stations", "visits", "many_keys", "pivot", "kv", "bloom_join"]
-
 
 @dataclass(frozen=True)
 class Job:
-    """One task in each engine's language. A script finds its inputs in the current folder, and writes out.csv."""
+    """One task in each engine's language. A script finds its inputs in the current folder, and writes `output`."""
 
     name: str
     about: str
-    # The maker of its data set, in inputs.py or step_inputs.py.
+    # The maker of its data set, in inputs.py, step_inputs.py or format_inputs.py.
     inputs: str
     millrace: str
     # A peer that lacks the feature has no script. Polars is imported as `pl`, and a script that ends in
     # `write_out` gets whichever of Polars's two engines is the faster in a trial. `engine` is that one's name.
     duckdb: str | None = None
     polars: str | None = None
+    # A file, or a folder of partitions.
+    output: str = "out.csv"
     # False where each engine has an order of rows of its own.
     ordered: bool = True
     # By peer, the fraction by which its numbers may differ from another engine's, if not by rounding alone.
@@ -37,5 +36,6 @@ def load(pattern: str) -> list[Job]:
 YARDSTICK = load("yardstick.toml")
 VARIED = load("varied.toml")
 STEPS = load("steps/*.toml")
-JOBS = {job.name: job for job in YARDSTICK + VARIED + STEPS}
-assert len(JOBS) == len(YARDSTICK + VARIED + STEPS), "two jobs have one name"
+FORMATS = load("formats/*.toml")
+JOBS = {job.name: job for job in YARDSTICK + VARIED + STEPS + FORMATS}
+assert len(JOBS) == len(YARDSTICK + VARIED + STEPS + FORMATS), "two jobs have one name"

@@ -11,6 +11,7 @@ import argparse
 import filecmp
 import itertools
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -20,6 +21,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import format_inputs
 import inputs
 import numpy as np
 import polars as pl
@@ -27,7 +29,7 @@ import polars.selectors as cs
 import report
 import step_inputs
 from polars.testing import assert_frame_equal
-from suites import JOBS, PEERS, STEPS, SUPPORTED, VARIED, Job
+from suites import FORMATS, JOBS, PEERS, STEPS, VARIED, YARDSTICK, Job
 
 POLARS = """
 import polars as pl, sys, time
@@ -41,7 +43,7 @@ t = time.perf_counter()
 exec(open(sys.argv[1]).read(), {"pl": pl, "engine": engine, "write_out": write_out})
 print(time.perf_counter() - t)
 """
-MAKERS = {maker.__name__: maker for maker in inputs.MAKERS + step_inputs.MAKERS}
+MAKERS = {maker.__name__: maker for maker in inputs.MAKERS + step_inputs.MAKERS + format_inputs.MAKERS}
 ROUNDING = 1e-9
 
 
@@ -66,10 +68,11 @@ class Engine:
     seconds: list[float] = field(default_factory=list)
     peak_mb: int = 0
 
-    def run(self, folder: Path) -> None:
-        """Leaves its answer as NAME.out."""
-        answer = folder / f"{self.name}.out"
-        answer.unlink(missing_ok=True)
+    def run(self, job: Job, folder: Path) -> None:
+        """Leaves its answer in answers/NAME."""
+        answer = folder / "answers" / self.name
+        shutil.rmtree(answer, ignore_errors=True)
+        answer.mkdir(parents=True)
         with tempfile.TemporaryDirectory() as scratch:  # an empty cache: `mrc run` pays for compiling each time
             peak = Path(scratch, "peak")
             environment = os.environ | ({"XDG_CACHE_HOME": scratch} if self.name == "run" else {})
@@ -78,9 +81,9 @@ class Engine:
             took = time.perf_counter() - began
             self.peak_mb = max(self.peak_mb, int(peak.read_text()) // 1024)
         self.seconds.append(float(printed) if self.name == "polars" else took)
-        if not (folder / "out.csv").exists():
-            raise JobFailed(f"{self.name} wrote no out.csv")
-        (folder / "out.csv").rename(answer)
+        if not (folder / job.output).exists():
+            raise JobFailed(f"{self.name} wrote no {job.output}")
+        (folder / job.output).rename(answer / job.output)
 
 
 def prepare(job: Job, args: argparse.Namespace) -> Path:
@@ -100,12 +103,12 @@ def prepare(job: Job, args: argparse.Namespace) -> Path:
     return folder
 
 
-def faster_polars(script: str, folder: Path) -> Engine:
+def faster_polars(job: Job, script: str, folder: Path) -> Engine:
     (folder / "job.py").write_text(script)
     trials = [Engine("polars", [sys.executable, "-c", POLARS, "job.py", kind]) for kind in ("streaming", "in-memory")]
     if "write_out" in script:
         for trial in trials:
-            trial.run(folder)
+            trial.run(job, folder)
         trials.sort(key=lambda trial: trial.seconds)
     return Engine("polars", trials[0].command)
 
@@ -117,7 +120,7 @@ def engines_for(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine
         (folder / "job.sql").write_text(job.duckdb)
         engines.append(Engine("duckdb", ["duckdb", "-bail", "-f", "job.sql"]))
     if job.polars:
-        engines.append(faster_polars(job.polars, folder))
+        engines.append(faster_polars(job, job.polars, folder))
     if args.mrc:
         (folder / "job.mr").write_text(job.millrace)
         mrc = str(args.mrc.resolve())
@@ -128,16 +131,32 @@ def engines_for(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine
     return engines
 
 
+def files_in(path: Path) -> list[Path]:
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+
+
+def read_answer(answer: Path) -> pl.DataFrame:
+    if answer.is_dir():
+        parts = [read_answer(file).with_columns(folder=pl.lit(file.parent.name)) for file in files_in(answer)]
+        return pl.concat(parts)
+    if answer.suffix == ".parquet":
+        return pl.read_parquet(answer)
+    if answer.suffix in (".json", ".jsonl"):
+        return pl.read_json(answer) if answer.suffix == ".json" else pl.read_ndjson(answer)
+    return pl.read_csv(answer, infer_schema_length=100_000)
+
+
 def compare(job: Job, folder: Path, first: str, second: str) -> None:
     """Millrace must give the same bytes however it is run. A peer may spell and round numbers in its own way."""
-    files = [folder / f"{name}.out" for name in (first, second)]
-    if filecmp.cmp(files[0], files[1], shallow=False):
+    paths = [folder / "answers" / name / job.output for name in (first, second)]
+    pairs = itertools.zip_longest(files_in(paths[0]), files_in(paths[1]))
+    if all(one and other and filecmp.cmp(one, other, shallow=False) for one, other in pairs):
         return
     tolerances = [job.tolerance.get(name, ROUNDING) for name in (first, second) if name in PEERS]
     if not tolerances:
         raise JobFailed(f"{first} and {second} wrote different bytes")
     try:
-        answers = [pl.read_csv(file, infer_schema_length=100_000) for file in files]
+        answers = [read_answer(path) for path in paths]
         if not job.ordered:
             answers = [answer.sort(pl.all()) for answer in answers]
         if job.tolerance:  # which would otherwise not apply to ints
@@ -151,20 +170,20 @@ def measure(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine]:
     engines = engines_for(job, folder, args)
     for turn in range(args.runs):
         for engine in engines:
-            engine.run(folder)
+            engine.run(job, folder)
         if turn == 0:
             for first, second in itertools.combinations(engines, 2):
                 if second.name != "built" or first.name == "run":
                     compare(job, folder, first.name, second.name)
-    for answer in folder.glob("*.out"):
-        answer.unlink()
+    shutil.rmtree(folder / "answers")
     return engines
 
 
 def benchmark(job: Job, args: argparse.Namespace) -> report.Result:
     """Prints the job's line, or why it failed."""
     folder = prepare(job, args)
-    input_mb = sum(file.stat().st_size for file in folder.iterdir() if f'"{file.name}"' in job.millrace) / 1e6
+    sources = [entry.resolve() for entry in folder.iterdir() if re.search(f'"{entry.name}["/]', job.millrace)]
+    input_mb = sum(file.stat().st_size for source in sources for file in files_in(source)) / 1e6
     try:
         engines = measure(job, folder, args)
     except JobFailed as failure:
@@ -178,9 +197,10 @@ def benchmark(job: Job, args: argparse.Namespace) -> report.Result:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", help="default: the yardstick's jobs that Millrace supports")
+    parser.add_argument("jobs", nargs="*", help="default: the yardstick's")
     parser.add_argument("--varied", action="store_true", help="run the jobs of other shapes")
     parser.add_argument("--steps", action="store_true", help="run a job for each table step and library family")
+    parser.add_argument("--formats", action="store_true", help="run jobs that read and write each format")
     parser.add_argument("--mrc", type=Path, help="the compiler; without it only the peers run")
     parser.add_argument("--no-build", action="store_true", help="time `mrc run` alone")
     parser.add_argument("--scale", type=float, default=1.0)
@@ -198,8 +218,9 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args = parse_arguments()
     jobs = [JOBS[name] for name in args.jobs] + (VARIED if args.varied else []) + (STEPS if args.steps else [])
+    jobs += FORMATS if args.formats else []
     print(report.HEADING, flush=True)
-    results = [benchmark(job, args) for job in jobs or [JOBS[name] for name in SUPPORTED]]
+    results = [benchmark(job, args) for job in jobs or YARDSTICK]
     for line in report.summary(results):
         print(line)
     if args.markdown:

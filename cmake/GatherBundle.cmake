@@ -1,32 +1,48 @@
-# A script: copies LAUNCHER, RUNTIME and the libraries in LIBRARY_DIR that it needs to OUTPUT_DIR, ready to ship.
-# libraries.txt there names the libraries, each after those that it needs.
+# A script: copies LAUNCHER, RUNTIME, PARQUET and the libraries in LIBRARY_DIR that they need to OUTPUT_DIR, ready to ship.
+# libraries.txt there names those of RUNTIME, each after those that it needs, and parquet.txt the rest, which are compressed.
 cmake_minimum_required(VERSION 3.29)
 
-function(ship path strip_option)
+function(ship path strip_option suffix)
   cmake_path(GET path FILENAME name)
-  execute_process(COMMAND ${STRIP} ${strip_option} ${path} -o ${OUTPUT_DIR}/${name} COMMAND_ERROR_IS_FATAL ANY)
-  execute_process(COMMAND ${PATCHELF} --remove-rpath ${OUTPUT_DIR}/${name} COMMAND_ERROR_IS_FATAL ANY)
+  set(copy ${OUTPUT_DIR}/${name})
+  if(NOT ${path} IS_NEWER_THAN ${copy}${suffix})
+    return()
+  endif()
+  execute_process(COMMAND ${STRIP} ${strip_option} ${path} -o ${copy}.new COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${PATCHELF} --remove-rpath ${copy}.new COMMAND_ERROR_IS_FATAL ANY)
+  if(suffix)
+    execute_process(COMMAND ${ZSTD} -q -9 -f --rm ${copy}.new -o ${copy}.packed COMMAND_ERROR_IS_FATAL ANY)
+    file(RENAME ${copy}.packed ${copy}.new)
+  endif()
+  file(RENAME ${copy}.new ${copy}${suffix})
 endfunction()
 
-function(ship_with_dependencies path strip_option)
+function(ship_with_dependencies path strip_option suffix)
   execute_process(COMMAND ${PATCHELF} --print-needed ${path} OUTPUT_VARIABLE needed COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "[^\n]+" needed "${needed}")
   foreach(name IN LISTS needed)
     # What the environment lacks is part of glibc.
     if(EXISTS ${LIBRARY_DIR}/${name} AND NOT name IN_LIST shipped)
-      ship_with_dependencies(${LIBRARY_DIR}/${name} --strip-unneeded)
+      ship_with_dependencies(${LIBRARY_DIR}/${name} --strip-unneeded "${suffix}")
     endif()
   endforeach()
-  ship(${path} ${strip_option})
+  ship(${path} ${strip_option} "${suffix}")
   cmake_path(GET path FILENAME name)
   list(APPEND shipped ${name})
   return(PROPAGATE shipped)
 endfunction()
 
-file(REMOVE_RECURSE ${OUTPUT_DIR})
+function(write_list name)
+  list(JOIN ARGN "\n" lines)
+  file(WRITE ${OUTPUT_DIR}/${name} "${lines}\n")
+endfunction()
+
 file(MAKE_DIRECTORY ${OUTPUT_DIR})
-ship(${LAUNCHER} --strip-all)
-# The runtime keeps its symbols, for profilers.
-ship_with_dependencies(${RUNTIME} --strip-debug)
-list(JOIN shipped "\n" lines)
-file(WRITE ${OUTPUT_DIR}/libraries.txt "${lines}\n")
+ship(${LAUNCHER} --strip-all "")
+# The project's own libraries keep their symbols, for profilers.
+ship_with_dependencies(${RUNTIME} --strip-debug "")
+set(always ${shipped})
+ship_with_dependencies(${PARQUET} --strip-debug .zst)
+list(REMOVE_ITEM shipped ${always})
+write_list(parquet.txt ${shipped})
+write_list(libraries.txt ${always})

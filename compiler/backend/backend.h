@@ -24,7 +24,7 @@ struct ForeignLibrary {
 
 /// Writes one executable that runs on any x86-64-v2 Linux. Throws std::runtime_error if it cannot.
 void buildExecutable(codegen::Unit unit, const std::filesystem::path& output,
-                     std::span<const ForeignLibrary> libraries = {});
+                     std::span<const ForeignLibrary> libraries = {}, bool carriesParquet = false);
 
 /// The IR that `loadProgram` would turn into machine code.
 [[nodiscard]] std::string optimizedIr(codegen::Unit unit);

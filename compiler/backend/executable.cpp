@@ -56,9 +56,9 @@ void writeFile(const std::string& path, llvm::StringRef bytes) {
   orThrow(llvm::errorCodeToError(error), what);
 }
 
-/// The runtime and the libraries that it needs, in the order of loading.
-std::vector<std::string> libraryNames() {
-  const auto list = readFile(bundlePath("libraries.txt"));
+/// The runtime or a plug-in, and the libraries that it needs, in the order of loading.
+std::vector<std::string> libraryNames(llvm::StringRef listName = "libraries.txt") {
+  const auto list = readFile(bundlePath(listName));
   std::vector<std::string> names;
   for (llvm::line_iterator line(*list); !line.is_at_end(); ++line) names.push_back(line->str());
   return names;
@@ -140,11 +140,14 @@ std::string destinationOf(const fs::path& output) {
 
 }  // namespace
 
-void buildExecutable(codegen::Unit unit, const fs::path& output, std::span<const ForeignLibrary> libraries) {
+void buildExecutable(codegen::Unit unit, const fs::path& output, std::span<const ForeignLibrary> libraries,
+                     bool carriesParquet) {
   const std::string destination = destinationOf(output);
   Bundle executable;
   for (const std::string& name : libraryNames())
     executable.add(bundle::Role::Library, name, readFile(bundlePath(name))->getBuffer());
+  for (const std::string& name : carriesParquet ? libraryNames("parquet.txt") : std::vector<std::string>())
+    executable.add(bundle::Role::PluginLibrary, name, readFile(bundlePath(name + ".zst"))->getBuffer());
   for (const ForeignLibrary& library : libraries) executable.addForeign(library);
   executable.addJob(bundle::Role::BaselineJob, *unit.module, "x86-64-v2");
   executable.addJob(bundle::Role::Avx2Job, *unit.module, "x86-64-v3");

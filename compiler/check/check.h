@@ -21,18 +21,11 @@ struct Module {
   std::string folder;
 };
 
-/// The checked arguments of a `read`, with their defaults filled in.
+/// The checked arguments of a `read`, but for `columns`.
 struct ReadArguments {
   Span span;
-  /// A list of strings, as `nullSpellings` is.
-  tree::Node* source;
-  tree::Node* missingOk;
-  tree::Node* format;
-  tree::Node* separator;
-  tree::Node* quote;
-  tree::Node* hasHeader;
-  tree::Node* skip;
-  tree::Node* nullSpellings;
+  /// Those that were given. "source" is a list of strings.
+  tree::Options options;
 };
 
 /// Knows the columns of a `read` that has no `columns=`. That takes files and a JIT, which the checker does without.

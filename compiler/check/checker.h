@@ -295,7 +295,8 @@ class Checker {
   plan::Table* stepRead(plan::Table* input, StepArguments& arguments);
   plan::Table* stepReadLines(plan::Table* input, StepArguments& arguments);
   ReadArguments checkReadArguments(const StepArguments& arguments);
-  Type checkCsvColumns(const ast::Expr& columns);
+  Type addFileColumn(Type row, const ReadArguments& read);
+  Type checkFileColumns(const ast::Expr& columns);
   plan::Table* addFiles(plan::ReadFiles step, Type row, const ReadArguments& read);
   Node* checkOption(const StepArguments& arguments, std::string_view name, Node* otherwise);
   Node* checkStringList(const ast::Expr& expr, const std::string& what);

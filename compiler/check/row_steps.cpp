@@ -12,10 +12,13 @@ using plan::Table;
 
 Table* StepChecker::filter() {
   if (!arguments_->expect({"condition"}, 1)) return nullptr;
-  return addMap(input_, "filter", [&](Variable* row) {
-    return make_.when(checker_.asCondition(checkColumnExpression(*given("condition"), row)),
-                      NewRow().copy(make_, row).emit(make_));
+  Node* condition = nullptr;
+  Table* kept = addMap(input_, "filter", [&](Variable* row) {
+    condition = checker_.asCondition(checkColumnExpression(*given("condition"), row));
+    return make_.when(condition, NewRow().copy(make_, row).emit(make_));
   });
+  if (kept != nullptr) std::get<plan::Map>(kept->step).condition = condition;
+  return kept;
 }
 
 Table* StepChecker::select() {

@@ -206,6 +206,7 @@ class StepChecker {
   Table* readLines() { return checker_.stepReadLines(nullptr, *arguments_); }
   Table* table();
   Node* write();
+  Table* addPartitioning(const ColumnList& columns);
   Node* show();
   Node* collect();
   Node* toList() { return toContainer(Kind::List); }

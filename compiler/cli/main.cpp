@@ -12,6 +12,7 @@
 #include "compiler/backend/backend.h"
 #include "compiler/cli/request.h"
 #include "compiler/driver/compilation.h"
+#include "compiler/driver/schema.h"
 #include "runtime/exec/foreign.h"
 #include "runtime/memory/large_stack.h"
 
@@ -46,9 +47,16 @@ int compile(const Request& request) {
     std::cerr << compilation.diagnostics().render(errorsInColour());
     return compilation.exitStatus();
   }
-  if (request.command == Command::Build) compilation.build(request.output);
+  if (request.command == Command::Build) compilation.build(request.output, request.allowsParquet);
   if (request.command == Command::Explain) status = print(compilation.explain());
   if (request.command == Command::ExplainLlvm) status = print(backend::optimizedIr(compilation.generate()));
+  return status;
+}
+
+int printSchema(const Request& request) {
+  const auto [columns, notes] = describeSchema(request.read);
+  const int status = print(columns);
+  std::cerr << notes;
   return status;
 }
 
@@ -56,7 +64,7 @@ int serve(const Request& request) {
   if (request.command == Command::Help) return print(helpText());
   if (request.command == Command::Version) return print("mrc " MILLRACE_VERSION "\n");
   int status = EXIT_SUCCESS;
-  rt::runOnLargeStack([&] { status = compile(request); });
+  rt::runOnLargeStack([&] { status = request.command == Command::Schema ? printSchema(request) : compile(request); });
   return status;
 }
 

@@ -6,9 +6,11 @@
 #include <system_error>
 #include <utility>
 
+#include <charconv>
 #include "compiler/diagnostics/diagnostics.h"
 #include "compiler/diagnostics/read_script.h"
 #include "runtime/abi/error.h"
+#include "runtime/columns/read_options.h"
 
 namespace millrace::cli {
 namespace {
@@ -16,8 +18,11 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr std::array<std::pair<std::string_view, Command>, 4> kCommands = {
-    {{"run", Command::Run}, {"build", Command::Build}, {"check", Command::Check}, {"explain", Command::Explain}}};
+constexpr std::array<std::pair<std::string_view, Command>, 5> kCommands = {{{"run", Command::Run},
+                                                                            {"build", Command::Build},
+                                                                            {"check", Command::Check},
+                                                                            {"explain", Command::Explain},
+                                                                            {"schema", Command::Schema}}};
 
 [[noreturn]] void refuse(const std::string& fact, const std::string& help = "`mrc --help` shows how to use it") {
   throw UsageError(fact + "\nhelp: " + help);
@@ -67,6 +72,39 @@ fs::path outputFor(const std::optional<std::string>& named, const std::optional<
   return output;
 }
 
+std::string optionValue(const rt::OptionInfo& option, const std::string& word) {
+  const std::string name = "--" + std::string(option.name);
+  if (option.kind == rt::OptionInfo::Kind::Flag) {
+    if (word != "true" && word != "false") refuse(name + " takes true or false, not " + rt::showValue(word));
+    return word == "true" ? "1" : "0";
+  }
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (option.kind == rt::OptionInfo::Kind::Number && (error != std::errc() || *end != '\0'))
+    refuse(name + " takes a number, not " + rt::showValue(word));
+  return word == "\\t" ? "\t" : word;
+}
+
+/// The options are those of `read`, and the other words its source.
+rt::Options readSchemaArguments(const Words& words) {
+  const std::string usage = "mrc schema FILE... [--OPTION VALUE]..., with the options of `read`, such as --sep ';'";
+  rt::Options arguments;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (!word->starts_with("--")) {
+      arguments["source"].push_back(*word);
+      continue;
+    }
+    std::string name = word->substr(2);
+    std::ranges::replace(name, '-', '_');
+    const auto* option = std::ranges::find(rt::kReadOptions, name, &rt::OptionInfo::name);
+    if (option == rt::kReadOptions.end()) refuse("unknown option " + rt::showValue(*word), usage);
+    if (++word == words.end()) refuse(word[-1] + " needs a value");
+    arguments[name].push_back(optionValue(*option, *word));
+  }
+  if (arguments["source"].empty()) refuse("no file was given", usage);
+  return arguments;
+}
+
 /// `words` are what follows the command `name`.
 Request readCommand(const std::string& name, Words words) {
   Request request = {.command = commandNamed(name)};
@@ -74,6 +112,8 @@ Request readCommand(const std::string& name, Words words) {
   const bool isBuild = request.command == Command::Build;
   // After the script of `mrc run`, every word is the job's, `--help` too.
   if (isRun ? !words.empty() && asksForHelp(words.front()) : std::ranges::any_of(words, asksForHelp)) return {};
+  if (request.command == Command::Schema) return {.command = Command::Schema, .read = readSchemaArguments(words)};
+  request.allowsParquet = !isBuild || std::erase(words, "--no-parquet") == 0;
   if (request.command == Command::Explain && std::erase(words, "--llvm") > 0) request.command = Command::ExplainLlvm;
   const std::optional<std::string> output = isBuild ? takeValue(words, "-o") : std::nullopt;
 
@@ -113,11 +153,13 @@ Usage:
   mrc build job.mr [-o job]          Compile it to one executable that needs only glibc
   mrc check job.mr                   Report its errors, and run nothing
   mrc explain [--llvm] job.mr        Show its plan, or its optimised LLVM IR
+  mrc schema FILE [--OPTION VALUE]   Print the `columns=` of a file; the options are those of `read`
   mrc --help, mrc --version
 
 In place of job.mr, -e 'SCRIPT' gives the script itself.
 `build`, `check` and `explain` take the script's parameters too, to locate the data that column types are guessed from.
 `mrc build --library PATH` puts that library into the executable.
+`mrc build --no-parquet` leaves Parquet out of one whose formats are not known yet, which makes it much smaller.
 `mrc run job.mr --help` lists a script's parameters, and the options of every job.
 
 Exit status: 0 for success, 1 for a failed job, 2 for a wrong script or command line.

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "runtime/abi/options.h"
 
 namespace millrace::cli {
 
@@ -15,7 +16,7 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command : std::uint8_t { Help, Version, Run, Build, Check, Explain, ExplainLlvm };
+enum class Command : std::uint8_t { Help, Version, Run, Build, Check, Explain, ExplainLlvm, Schema };
 
 struct Script {
   std::string name;
@@ -30,6 +31,9 @@ struct Request {
   Script script;
   /// The executable to build.
   std::filesystem::path output;
+  bool allowsParquet = true;
+  /// For Schema: the arguments of a `read`.
+  rt::Options read;
   /// The job's own command line, which starts with the name to show in its help.
   std::vector<std::string> jobArguments;
 };

@@ -146,4 +146,10 @@ void Builder::unreachable() {
   ir.SetInsertPoint(label("dead"));
 }
 
+llvm::Value* Builder::localCopy(llvm::Value* address, std::size_t bytes) {
+  llvm::Value* copy = slot(llvm::ArrayType::get(module.word(), bytes / sizeof(std::int64_t)));
+  ir.CreateMemCpy(copy, llvm::Align(alignof(std::int64_t)), address, llvm::Align(alignof(std::int64_t)), bytes);
+  return copy;
+}
+
 }  // namespace millrace::codegen

@@ -30,6 +30,8 @@ class Builder {
   /// A variable of the function.
   [[nodiscard]] llvm::Value* slot(llvm::Type* type);
   [[nodiscard]] llvm::Value* slotWith(llvm::Value* value);
+  /// A copy of a struct on the stack, whose members can stay in registers since nothing else can change them.
+  [[nodiscard]] llvm::Value* localCopy(llvm::Value* address, std::size_t bytes);
   [[nodiscard]] llvm::Value* load(Type type, llvm::Value* address) {
     return ir.CreateLoad(module.typeOf(type), address);
   }

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include <format>
+#include "compiler/codegen/packed_key.h"
 #include "compiler/codegen/row_records.h"
 #include "runtime/shuffle/fold_table.h"
 
@@ -78,6 +79,12 @@ void FoldEmitter::encodeKey(Builder& b, const Cursor& cursor, llvm::Value* key) 
   const auto putPresent = [&] {
     isTextKey() ? cursor.encode(key, types::string(), Encoding::AscendingKey) : cursor.put("rt_put_bytes", {key});
   };
+  if (const std::optional<PackedKey> packed = PackedKey::of(key_)) {
+    b.ifElse(
+        b.ir.CreateIsNull(b.textSize(key)),
+        [&] { cursor.encode(packed->unpack(b, b.field(key, 0)), key_, Encoding::AscendingKey); }, putPresent);
+    return;
+  }
   if (!isPlainKey() || !key_->item()->is(Kind::Optional)) {
     putPresent();
     return;
@@ -92,10 +99,19 @@ llvm::Value* FoldEmitter::findState(Builder& b, const Row& row) const {
   for (const std::size_t column : group_) fields.push_back(row.get(column));
   if (isPlainKey()) return findPlainState(b, fields.front());
   llvm::Value* key = b.record(fields);
-  llvm::Value* bytes = b.call("rt_scratch", {b.task, encodedBound(b, key, key_, Encoding::AscendingKey)});
-  const Cursor cursor(b, bytes);
-  cursor.encode(key, key_, Encoding::AscendingKey);
-  return b.call("rt_fold_slot", {b.task, foldType(), b.textBetween(bytes, cursor.position())});
+  const auto findEncoded = [&] {
+    llvm::Value* bytes = b.call("rt_scratch", {b.task, encodedBound(b, key, key_, Encoding::AscendingKey)});
+    const Cursor cursor(b, bytes);
+    cursor.encode(key, key_, Encoding::AscendingKey);
+    return b.call("rt_fold_slot", {b.task, foldType(), b.textBetween(bytes, cursor.position())});
+  };
+  const std::optional<PackedKey> packed = PackedKey::of(key_);
+  if (!packed) return findEncoded();
+  const auto findPacked = [&] {
+    const Values words = packed->pack(b, key);
+    return b.call("rt_fold_slot_packed", {b.task, foldType(), words[0], words[1], words[2], words[3]});
+  };
+  return b.choose(packed->fits(b, key), findPacked, findEncoded);
 }
 
 void FoldEmitter::update(Builder& b, const Row& row) const {
@@ -159,7 +175,9 @@ void FoldEmitter::merge(Builder& b, llvm::Value* into, llvm::Value* from) const 
 }
 
 void FoldEmitter::save(Builder& b, llvm::Value* key, llvm::Value* state) const {
-  llvm::Value* bound = b.slotWith(encodedBound(b, key, types::string(), Encoding::AscendingKey));
+  // A packed key counts as empty.
+  llvm::Value* bound = b.slotWith(b.ir.CreateAdd(encodedBound(b, key, types::string(), Encoding::AscendingKey),
+                                                 b.integer(2 * sizeof(rt::FoldKey))));
   forEachPart(b, "bound", {state}, bound, [](Builder& inner, auto parts, llvm::Value* total) {
     inner.store(total, inner.ir.CreateAdd(inner.loadWord(total), parts[0].encodedBound()));
   });

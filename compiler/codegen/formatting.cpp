@@ -30,7 +30,7 @@ class TextWriter {
     } else if (type->isNumber()) {
       append(type->is(Kind::Int) ? "rt_text_append_int" : "rt_text_append_float", value);
     } else if (type->isScalar()) {
-      scalar(value, type, inJson && type->isTime());
+      scalar(value, type, inJson);
     } else if (type->is(Kind::String)) {
       append(inJson ? "rt_text_append_json" : "rt_text_append", value);
     } else if (!type->is(Kind::Never)) {
@@ -48,12 +48,10 @@ class TextWriter {
   void append(std::string_view helper, llvm::Value* value) { b_.call(helper, {b_.task, text_, value}); }
   void literal(std::string_view text) { append("rt_text_append", b_.module.string(text)); }
 
-  void scalar(llvm::Value* value, Type type, bool isQuoted) {
+  void scalar(llvm::Value* value, Type type, bool inJson) {
     llvm::Value* room = b_.slot(llvm::ArrayType::get(b_.ir.getInt8Ty(), kScalarBytes + rt::kPadding));
     const Cursor cursor(b_, room);
-    if (isQuoted) cursor.put("rt_put_byte", {b_.integer('"')});
-    writeScalar(b_, cursor, value, type);
-    if (isQuoted) cursor.put("rt_put_byte", {b_.integer('"')});
+    (inJson ? writeJsonScalar : writeScalar)(b_, cursor, value, type);
     append("rt_text_append", b_.textBetween(room, cursor.position()));
   }
 

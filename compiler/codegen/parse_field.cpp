@@ -1,16 +1,18 @@
 #include "compiler/codegen/parse_field.h"
 
 #include "compiler/codegen/scalar_text.h"
+#include "runtime/abi/source.h"
 
 namespace millrace::codegen {
 
 namespace {
 
-/// As parseScalar, by the stricter rules of runtime/formats/guessed_fields.h.
-llvm::Value* parseGuessed(Builder& b, llvm::Value* text, Type type) {
-  if (type->is(Kind::Bool)) return parseScalar(b, text, type);
+/// As parseScalar, by the rules of runtime/columns/fields.h, or the stricter ones of guessed_fields.h.
+llvm::Value* parseAsField(Builder& b, llvm::Value* text, Type type, bool isGuessed) {
+  if (!type->isTime() && !(isGuessed && type->isNumber())) return parseScalar(b, text, type);
   llvm::Value* result = b.slot(b.module.typeOf(type));
-  llvm::Value* isValid = b.call("rt_parse_guessed_" + types::spell(type), {text, result});
+  const std::string name = types::spell(type);
+  llvm::Value* isValid = b.call(isGuessed ? "rt_parse_guessed_" + name : "rt_parse_" + name + "_field", {text, result});
   return b.record({isValid, b.load(type, result)});
 }
 
@@ -20,9 +22,8 @@ llvm::Value* parseField(Builder& b, llvm::Value* text, Type type, llvm::Value* c
   const Type present = types::present(type);
   const auto parse = [&] {
     if (present->is(Kind::String)) return text;
-    llvm::Value* parsed = parseScalar(b, text, present);
-    b.ifRarely(b.ir.CreateNot(b.isPresent(parsed)),
-               [&] { b.raise("rt_bad_field", {text, column, b.module.string(types::spell(type))}); });
+    llvm::Value* parsed = parseAsField(b, text, present, false);
+    b.ifRarely(b.ir.CreateNot(b.isPresent(parsed)), [&] { b.raise("rt_bad_field", {text, column}); });
     return b.contents(parsed);
   };
   if (type == present) return parse();
@@ -32,14 +33,27 @@ llvm::Value* parseField(Builder& b, llvm::Value* text, Type type, llvm::Value* c
   };
   const auto filled = [&] {
     if (!isGuessed || present->is(Kind::String)) return b.wrap(parse());
-    llvm::Value* parsed = parseGuessed(b, text, present);
+    llvm::Value* parsed = parseAsField(b, text, present, true);
     const auto blank = [&] {
-      b.call("rt_require_blank", {text, column, b.module.string(types::spell(type))});
+      b.call("rt_require_blank", {text, column});
       return empty();
     };
     return b.choose(b.isPresent(parsed), [&] { return b.wrap(b.contents(parsed)); }, blank);
   };
   return b.choose(b.ir.CreateIsNull(b.textSize(text)), empty, filled);
+}
+
+llvm::Value* loadCell(Builder& b, llvm::Value* address, Type type) {
+  const Type present = types::present(type);
+  const auto load = [&]() -> llvm::Value* {
+    if (present->is(Kind::Bool)) return b.ir.CreateIsNotNull(b.loadWord(address));
+    if (present->isScalar() || present->is(Kind::String)) return b.load(present, address);
+    return Cursor(b, b.loadPointer(address)).decode(present, Encoding::Payload);
+  };
+  if (type == present) return load();
+  llvm::Value* isNull =
+      b.ir.CreateICmpEQ(b.loadWord(b.offset(address, offsetof(rt::Cell, high))), b.integer(rt::Cell::kNull));
+  return b.choose(isNull, [&] { return b.module.zero(type); }, [&] { return b.wrap(load()); });
 }
 
 }  // namespace millrace::codegen

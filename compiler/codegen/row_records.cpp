@@ -18,6 +18,14 @@ void writeRecord(Builder& b, llvm::Value* bound, llvm::function_ref<void(const C
   });
 }
 
+void encodeColumn(const Cursor& cursor, const Row& row, std::size_t column, Encoding encoding) {
+  const Type type = row.type()->parts[column];
+  row.forColumn(column, "encode" + std::to_string(std::to_underlying(encoding)), {cursor.address()},
+                [&](Builder& inner, const Values& at) {
+                  Cursor::at(inner, at[1]).encode(inner.load(type, at[0]), type, encoding);
+                });
+}
+
 RowRecords::RowRecords(const plan::Sorting& sorting)
     : RowRecords(sorting.table->row, sorting.columns, {}, sorting.step().by) {}
 
@@ -54,13 +62,7 @@ llvm::Value* RowRecords::bound(Builder& b, const Row& row) const {
 }
 
 void RowRecords::put(const std::vector<Placement>& placements, const Cursor& cursor, const Row& row) const {
-  for (const auto [column, encoding] : placements) {
-    const Type type = row_->parts[column];
-    row.forColumn(column, "encode" + std::to_string(std::to_underlying(encoding)), {cursor.address()},
-                  [&](Builder& inner, const Values& at) {
-                    Cursor::at(inner, at[1]).encode(inner.load(type, at[0]), type, encoding);
-                  });
-  }
+  for (const auto [column, encoding] : placements) encodeColumn(cursor, row, column, encoding);
 }
 
 void RowRecords::write(Builder& b, const Row& row) const {

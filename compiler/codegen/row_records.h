@@ -14,6 +14,8 @@ void writeRecord(Builder& b, llvm::Value* bound, llvm::function_ref<void(const C
                  llvm::function_ref<void(const Cursor&)> payload,
                  llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> admits = nullptr);
 
+void encodeColumn(const Cursor& cursor, const Row& row, std::size_t column, Encoding encoding);
+
 /// Rows as records: the group columns and then the sort columns are the key, and the payload has whichever columns in
 /// use cannot be read back from that.
 class RowRecords {

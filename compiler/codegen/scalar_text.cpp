@@ -19,4 +19,10 @@ void writeScalar(Builder& b, const Cursor& cursor, llvm::Value* value, Type type
   }
 }
 
+void writeJsonScalar(Builder& b, const Cursor& cursor, llvm::Value* value, Type type) {
+  if (type->isTime()) cursor.put("rt_put_byte", {b.integer('"')});
+  type->is(Kind::Float) ? cursor.put("rt_json_write_float", {value}) : writeScalar(b, cursor, value, type);
+  if (type->isTime()) cursor.put("rt_put_byte", {b.integer('"')});
+}
+
 }  // namespace millrace::codegen

@@ -1,71 +1,15 @@
 #include "compiler/codegen/sources.h"
 
-#include <algorithm>
 #include "compiler/codegen/comparisons.h"
 #include "compiler/codegen/containers.h"
+#include "compiler/codegen/file_scan.h"
 #include "compiler/codegen/fold_emitter.h"
-#include "compiler/codegen/parse_field.h"
 #include "compiler/codegen/references.h"
 #include "compiler/codegen/row_records.h"
-#include "compiler/codegen/scalar_text.h"
 #include "runtime/abi/source.h"
-#include "runtime/values/look_ahead.h"
 
 namespace millrace::codegen {
 namespace {
-
-/// A copy on the stack, whose members can stay in registers since nothing else can change them.
-llvm::Value* localCopy(Builder& b, llvm::Value* view, std::size_t bytes) {
-  llvm::Type* words = llvm::ArrayType::get(b.module.word(), bytes / sizeof(std::int64_t));
-  llvm::Value* copy = b.slot(words);
-  b.ir.CreateMemCpy(copy, llvm::Align(alignof(std::int64_t)), view, llvm::Align(alignof(std::int64_t)), bytes);
-  return copy;
-}
-
-/// A field that may not be valid, as the scout takes it: an empty text is no null to it, and a bad number is some
-/// number.
-llvm::Value* glanceAt(Builder& b, llvm::Value* text, Type type) {
-  const Type present = types::present(type);
-  llvm::Value* value = present->is(Kind::String) ? text : b.ir.CreateFreeze(b.contents(parseScalar(b, text, present)));
-  return type == present ? value : b.wrap(value);
-}
-
-void scanFields(Builder& b, const plan::Scan& scan, llvm::Value* view, const Scout& scout, llvm::Function* next) {
-  const Row row(b, scan.table->row);
-  const bool isGuessed = std::get<plan::ReadFiles>(scan.table->step).isGuessed;
-  view = localCopy(b, view, sizeof(rt::FieldsView));
-  for (std::size_t i = 0; i < scan.columns.size(); ++i) {
-    if (!scan.columns[i]) row.setZero(i);
-  }
-  const auto parse = [&](llvm::Value* index, bool forSieve) {
-    std::int64_t usedCount = 0;
-    for (std::size_t i = 0; i < scan.columns.size(); ++i) {
-      if (!scan.columns[i]) continue;
-      const Values arguments{view, index, b.integer(usedCount++), b.module.string(row.type()->names[i])};
-      if (forSieve != (scan.sieve != nullptr && scan.sieveColumns[i])) continue;
-      row.forColumn(i, isGuessed ? "parse_guessed_field" : "parse_field", arguments,
-                    [&](Builder& inner, const Values& at) {
-                      inner.store(at[0], parseField(inner, inner.call("rt_field", {at[1], at[2], at[3]}),
-                                                    row.type()->parts[i], at[4], isGuessed));
-                    });
-    }
-  };
-  b.forRange(b.integer(0), b.call("rt_fields_rows", {view}), [&](llvm::Value* index) {
-    llvm::Value* ahead = b.ir.CreateAdd(index, b.integer(rt::LookAhead::kRowsAhead));
-    scout.look(row.type(), b.ir.CreateICmpSLT(ahead, b.call("rt_fields_rows", {view})), [&](std::size_t column) {
-      const std::int64_t place =
-          std::count(scan.columns.begin(), scan.columns.begin() + static_cast<std::ptrdiff_t>(column), true);
-      return glanceAt(b, b.call("rt_field", {view, ahead, b.integer(place)}), row.type()->parts[column]);
-    });
-    b.call("rt_set_row", {b.task, index});
-    parse(index, true);
-    b.ifThen(scan.sieve == nullptr ? b.ir.getTrue() : emitBody(b, *plan::blockOf(*scan.sieve), {row.address()}, {}),
-             [&] {
-               parse(index, false);
-               b.call(next, {row.address()});
-             });
-  });
-}
 
 void passOn(Builder& b, const RowRecords& records, llvm::Value* record, llvm::Function* next) {
   const Row row(b, records.row());
@@ -113,14 +57,14 @@ void emitSource(Builder& b, const plan::Scan& scan, llvm::Value* view, const Sco
   if (const auto* rows = std::get_if<plan::ListRows>(&scan.table->step)) {
     scanList(b, *rows->list, view, next);
   } else {
-    scanFields(b, scan, view, scout, next);
+    scanFiles(b, scan, view, scout, next);
   }
 }
 
 void emitSource(Builder& b, const plan::Shuffle* shuffle, llvm::Value* view, const Scout& /*scout*/,
                 llvm::Function* next) {
   const Type keyType = shuffle->keyType();
-  view = localCopy(b, view, sizeof(rt::SortedView));
+  view = b.localCopy(view, sizeof(rt::SortedView));
   const auto reduce = [&](const Group& group) {
     if (const std::optional<plan::Fold>& fold = shuffle->fold) {
       FoldEmitter(b.module, *shuffle, *fold).finish(b, group.key, view, group.begin, group.end, next);
@@ -153,7 +97,7 @@ void emitSource(Builder& b, const plan::Shuffle* shuffle, llvm::Value* view, con
 
 void emitSource(Builder& b, const plan::Sorting* sorting, llvm::Value* view, const Scout& /*scout*/,
                 llvm::Function* next) {
-  view = localCopy(b, view, sizeof(rt::SortedView));
+  view = b.localCopy(view, sizeof(rt::SortedView));
   b.forRange(b.integer(0), b.call("rt_sorted_count", {view}), [&](llvm::Value* index) {
     b.call("rt_set_row", {b.task, index});
     passOn(b, RowRecords(*sorting), b.call("rt_sorted_next", {view, index}), next);

@@ -3,12 +3,14 @@
 #include "compiler/codegen/stage_emitter.h"
 
 #include <algorithm>
-#include "compiler/codegen/csv_row.h"
+#include "compiler/codegen/file_scan.h"
 #include "compiler/codegen/fold_emitter.h"
 #include "compiler/codegen/formatting.h"
 #include "compiler/codegen/join_emitter.h"
+#include "compiler/codegen/output_row.h"
 #include "compiler/codegen/sources.h"
 #include "compiler/tree/inspect.h"
+#include "compiler/tree/shapes.h"
 #include "runtime/abi/stage.h"
 
 namespace millrace::codegen {
@@ -64,13 +66,12 @@ class StageEmitter {
     std::vector<llvm::Constant*> columns;
     for (std::size_t i = 0; i < used.size(); ++i) {
       const bool isOpen = open.contains(i);
-      columns.push_back(
-          module_.structure(sizeof(rt::Column),
-                            {{offsetof(rt::Column, name), module_.characters(row->names[i])},
-                             {offsetof(rt::Column, type),
-                              module_.characters(types::spell(isOpen ? open.at(i).columnType() : row->parts[i]))},
-                             {offsetof(rt::Column, isUsed), number(used[i])},
-                             {offsetof(rt::Column, openNames), isOpen ? module_.global(*open.at(i).names) : nullptr}}));
+      columns.push_back(module_.structure(
+          sizeof(rt::Column),
+          {{offsetof(rt::Column, shape), module_.characters(rt::pack(types::shapeOf(
+                                             isOpen ? open.at(i).columnType() : row->parts[i], row->names[i])))},
+           {offsetof(rt::Column, isUsed), number(used[i])},
+           {offsetof(rt::Column, openNames), isOpen ? module_.global(*open.at(i).names) : nullptr}}));
     }
     return module_.array(columns);
   }
@@ -113,10 +114,11 @@ class StageEmitter {
               {{offsetof(rt::Feed, items), module_.global(*rows->list)}});
       return;
     }
-    const bool isLines = std::get<plan::ReadFiles>(scan.table->step).format == plan::ReadFiles::Format::Lines;
-    addFeed(isLines ? From::Lines : From::Csv, *scan.table, loopOver(scan, flow, next),
+    addFeed(From::Files, *scan.table, loopOver(scan, flow, next),
             {{offsetof(rt::Feed, columns), columnsOf(scan.table->row, scan.columns)},
-             {offsetof(rt::Feed, columnCount), number(scan.columns.size())}});
+             {offsetof(rt::Feed, columnCount), number(scan.columns.size())},
+             {offsetof(rt::Feed, takesFields), number(takesFields(scan))},
+             {offsetof(rt::Feed, mayMatch), defineMayMatch(module_, scan)}});
   }
 
   void add(const plan::Kept* kept, const plan::Flow& flow, llvm::Function* next) {
@@ -221,7 +223,7 @@ class StageEmitter {
     members_.emplace_back(offsetof(rt::Stage, outputColumns), columnsOf(type, all, sink.open));
     members_.emplace_back(offsetof(rt::Stage, outputColumnCount), number(all.size()));
     return defineStep("write", type, [&](Builder& b, const Row& row) {
-      writeCsvRow(b, row, sink);
+      writeOutputRow(b, row, sink);
       if (sink.kind == plan::Sink::Kind::Show) b.call("rt_count_row", {b.task});
     });
   }

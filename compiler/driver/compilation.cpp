@@ -9,7 +9,7 @@
 #include "compiler/driver/guesser.h"
 #include "compiler/driver/hold_output.h"
 #include "compiler/driver/modules.h"
-#include "compiler/driver/writes.h"
+#include "compiler/driver/narrow_formats.h"
 #include "compiler/optimize/optimize.h"
 #include "compiler/plan/explain.h"
 #include "runtime/abi/job_options.h"
@@ -100,6 +100,7 @@ struct Compilation::State {
       return;
     }
     options = std::move(*parsed);
+    isToRun = arguments.requiresParams;
     samples = std::make_unique<Samples>(options);
     guesses ? compileWithGuesses() : optimize();
   }
@@ -126,7 +127,7 @@ struct Compilation::State {
       if (canStartOver && (!samples->guess(guess).isFinal || guesser.mayBeRewritten(guess)))
         pass->doubtful.insert(table);
     }
-    if (guesser.readsBack()) noteWrites(pass->program, pass->plan);
+
     optimize();
   }
 
@@ -135,6 +136,8 @@ struct Compilation::State {
   }
 
   void optimize() {
+    Constants constants(pass->program, options, /*knowsParams=*/isToRun);
+    narrowFormats(pass->plan, constants);
     pass->schedule = optimize::optimize(pass->program, pass->plan, diagnostics);
     if (diagnostics.empty()) holdOutput(pass->program, pass->schedule, pass->doubtful);
   }
@@ -143,6 +146,7 @@ struct Compilation::State {
   check::Library library{diagnostics};
   Modules modules;
   rt::JobOptions options;
+  bool isToRun = false;
   std::unique_ptr<Samples> samples;
   std::unique_ptr<Pass> pass = std::make_unique<Pass>();
   /// Set if it is not ok for another reason than a wrong script.
@@ -167,14 +171,14 @@ std::string Compilation::explain() const { return plan::explain(state_->pass->pl
 
 codegen::Unit Compilation::generate() const { return codegen::generate(state_->pass->program, state_->pass->schedule); }
 
-void Compilation::build(const std::filesystem::path& executable) const {
+void Compilation::build(const std::filesystem::path& executable, bool allowsParquet) const {
   std::vector<backend::ForeignLibrary> libraries;
   for (const std::string& given : state_->options.libraries) libraries.push_back({.path = rt::libraryPathFor(given)});
   for (const std::string& path : state_->pass->program.libraryFiles)
     libraries.push_back({.path = path, .isDeclared = true});
   // Finds a `--library` that cannot be loaded, now rather than in each run.
   const rt::Libraries loadable(state_->options.libraries);
-  backend::buildExecutable(generate(), executable, libraries);
+  backend::buildExecutable(generate(), executable, libraries, allowsParquet && mayUseParquet(state_->pass->plan));
 }
 
 int Compilation::run() {

@@ -39,8 +39,9 @@ class Compilation {
   [[nodiscard]] std::string explain() const;
   /// Requires ok(). The unit may outlive the compilation.
   [[nodiscard]] codegen::Unit generate() const;
-  /// Requires ok(). Throws std::runtime_error if it cannot.
-  void build(const std::filesystem::path& executable) const;
+  /// Requires ok(). Throws std::runtime_error if it cannot. With `allowsParquet`, it carries that if the job may need
+  /// it.
+  void build(const std::filesystem::path& executable, bool allowsParquet = true) const;
   /// Runs the job, and gives its exit status. Where a row contradicts a guess, it compiles the script again and starts
   /// over, so it may cease to be ok(). Requires ok().
   [[nodiscard]] int run();

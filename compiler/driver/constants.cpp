@@ -57,29 +57,20 @@ class Constants::Slice {
     program_.labelCount = constants.program_.labelCount;
   }
 
-  void give(std::int64_t number, const Node* expression) {
+  void give(const std::string& name, const Node* expression) {
     Node* value = copy(expression);
-    const auto given = [&](const std::string& symbol, Node* item) {
-      return make_.primitive(symbol, types::unit(), {make_.integer(number), item});
-    };
-    if (value->type->is(Kind::List)) {
-      Variable* item = make_.variable("", types::string());
-      statements_.push_back(make_.statement(For{item}, {value, given("rt_give_string", make_.read(item))}));
-      return;
-    }
-    if (value->type->is(Kind::Bool)) value = make_.choose(value, make_.integer(1), make_.integer(0));
-    statements_.push_back(given("rt_give_" + types::spell(value->type), value));
+    statements_.push_back(make_.give(0, {{name, value}}));
   }
 
   [[nodiscard]] const std::optional<Obstacle>& obstacle() const { return obstacle_; }
 
-  rt::GivenValues run() && {
+  rt::Options run() && {
     program_.main = make_.function("main", {});
     program_.main->body = make_.block(std::move(statements_));
     const plan::Plan noTables;
     Diagnostics none;
     const plan::Schedule schedule = optimize::optimize(program_, noTables, none);
-    return rt::evaluate(backend::loadProgram(codegen::generate(program_, schedule)), constants_.options_);
+    return rt::evaluate(backend::loadProgram(codegen::generate(program_, schedule)), constants_.options_)[0];
   }
 
  private:
@@ -146,23 +137,39 @@ class Constants::Slice {
   std::optional<Obstacle> obstacle_;
 };
 
-std::expected<std::vector<Constants::Value>, Constants::Obstacle> Constants::evaluate(
-    std::span<const Node* const> expressions) {
-  Slice slice(*this, expressions.front()->span);
-  std::vector<Value> values(expressions.size());
-  std::vector<std::int64_t> unknown;
-  for (std::int64_t i = 0; i < std::ssize(expressions); ++i) {
-    if (auto value = lookUp(expressions[i])) {
-      values[i] = std::move(*value);
+std::expected<rt::Options, Constants::Obstacle> Constants::evaluate(const Options& expressions) {
+  Slice slice(*this, expressions.begin()->second->span);
+  rt::Options values;
+  std::vector<std::string> unknown;
+  for (const auto& [name, expression] : expressions) {
+    if (auto value = lookUp(expression)) {
+      values[name] = std::move(*value);
     } else {
-      slice.give(unknown.emplace_back(i), expressions[i]);
+      slice.give(unknown.emplace_back(name), expression);
     }
   }
   if (const auto& obstacle = slice.obstacle()) return std::unexpected(*obstacle);
   if (unknown.empty()) return values;
-  rt::GivenValues given = std::move(slice).run();
-  for (const std::int64_t i : unknown) values[i] = computed_[resolve(expressions[i])] = given[i];
+  rt::Options given = std::move(slice).run();
+  for (const std::string& name : unknown) values[name] = computed_[resolve(expressions.at(name))] = given[name];
   return values;
+}
+
+std::optional<Constants::Value> Constants::endings(const Node* node) {
+  if (std::optional<Value> whole = lookUp(node)) return whole;
+  node = resolve(node);
+  Value all;
+  if (symbolOf(*node) == "rt_str_concat") {
+    const std::optional<Value> last = endings(node->operands.back());
+    return last ? std::optional(Value{"*" + last->front()}) : std::nullopt;
+  }
+  if (!node->is<MakeContainer>()) return std::nullopt;
+  for (const Node* item : node->operands) {
+    const std::optional<Value> ending = endings(item);
+    if (!ending) return std::nullopt;
+    all.push_back(ending->front());
+  }
+  return all;
 }
 
 bool Constants::areEqual(const Node* first, const Node* second) {
@@ -188,13 +195,13 @@ Node* Constants::definitionOf(const Variable* variable) {
 }
 
 const rt::ParamValue* Constants::givenValue(const Node& node) const {
-  if (!readsParam(node) || paramNumber(node) >= options_.params.size()) return nullptr;
+  if (!knowsParams_ || !readsParam(node) || paramNumber(node) >= options_.params.size()) return nullptr;
   const std::optional<rt::ParamValue>& value = options_.params[paramNumber(node)];
   return value ? &*value : nullptr;
 }
 
 const Node* Constants::chosen(const Node* node) const {
-  if (!node->is<If>() || symbolOf(*node->operands[0]) != "rt_param_is_given") return node;
+  if (!knowsParams_ || !node->is<If>() || symbolOf(*node->operands[0]) != "rt_param_is_given") return node;
   return node->operands[givenValue(*node->operands[0]) != nullptr ? 1 : 2];
 }
 

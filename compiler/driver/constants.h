@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/tree/tree.h"
+#include "runtime/abi/options.h"
 #include "runtime/exec/command_line.h"
 
 namespace millrace {
@@ -18,8 +19,7 @@ namespace millrace {
 /// functions that it depends on, so no operation has a second meaning here.
 class Constants {
  public:
-  /// A list's strings, or one text: a string, an int's digits, or "1" or "0" for a bool.
-  using Value = std::vector<std::string>;
+  using Value = rt::Options::Value;
 
   /// Why an expression has no value yet.
   struct Obstacle {
@@ -29,10 +29,14 @@ class Constants {
     std::string missingParam;
   };
 
-  Constants(const tree::Program& program, const rt::JobOptions& options) : program_(program), options_(options) {}
+  /// Unless `knowsParams`, those in `options` say nothing of what the job will be given.
+  Constants(const tree::Program& program, const rt::JobOptions& options, bool knowsParams = true)
+      : program_(program), options_(options), knowsParams_(knowsParams) {}
 
   /// Throws rt::JobError if computing one fails.
-  [[nodiscard]] std::expected<std::vector<Value>, Obstacle> evaluate(std::span<const tree::Node* const> expressions);
+  [[nodiscard]] std::expected<rt::Options, Obstacle> evaluate(const tree::Options& expressions);
+  /// How each string of an option ends, if that needs no compiling. What comes before is shown as "*".
+  [[nodiscard]] std::optional<Value> endings(const tree::Node* node);
   /// Whether two expressions are sure to be equal, even if their value is not known.
   [[nodiscard]] bool areEqual(const tree::Node* first, const tree::Node* second);
 
@@ -52,6 +56,7 @@ class Constants {
 
   const tree::Program& program_;
   const rt::JobOptions& options_;
+  bool knowsParams_;
   std::map<const tree::Variable*, tree::Node*> definitions_;
   std::size_t indexedNodes_ = 0;
   std::map<const tree::Node*, Value> computed_;

@@ -6,6 +6,7 @@
 #include "compiler/driver/writes.h"
 #include "compiler/tree/inspect.h"
 #include "compiler/tree/make.h"
+#include "compiler/tree/shapes.h"
 #include "runtime/abi/error.h"
 
 namespace millrace {
@@ -15,18 +16,6 @@ using namespace tree;
 namespace {
 
 constexpr const char* kDeclareThem = "give `read` its columns, as in `columns=(name: string, age: int?)`";
-
-Type rowOf(const rt::Guess& guess) {
-  const auto choices = {types::boolean(), types::integer(),   types::real(),
-                        types::date(),    types::timestamp(), types::string()};
-  std::vector<Type> parts;
-  std::vector<std::string> names;
-  for (const rt::ColumnGuess& column : guess.columns) {
-    parts.push_back(types::optional(*std::ranges::find(choices, column.types.name(), types::spell)));
-    names.push_back(column.name);
-  }
-  return types::of(Kind::Record, std::move(parts), std::move(names));
-}
 
 bool hasWord(std::string_view text, std::string_view word) {
   const auto isInName = [&](std::size_t at) {
@@ -43,9 +32,9 @@ bool hasWord(std::string_view text, std::string_view word) {
 std::vector<const rt::ColumnGuess*> columnsInvolved(const rt::Guess& guess, std::string_view message,
                                                     std::string_view code) {
   std::vector<const rt::ColumnGuess*> columns;
-  for (const rt::ColumnGuess& column : guess.columns) {
-    const bool isNamed = hasWord(code, column.name) || message.contains("`" + column.name + "`");
-    if (isNamed && hasWord(message, column.types.name())) columns.push_back(&column);
+  for (const rt::ColumnGuess& column : guess.row.fields()) {
+    const bool isNamed = hasWord(code, column.name()) || message.contains("`" + column.name() + "`");
+    if (isNamed && hasWord(message, rt::spellPresent(column.shape()))) columns.push_back(&column);
   }
   return columns;
 }
@@ -55,9 +44,8 @@ void addNote(Diagnostic& error, std::string note) {
 }
 
 std::string noteOn(const rt::ColumnGuess& column, const rt::Guess& guess) {
-  const std::string start =
-      "`" + column.name + "` was guessed to be `" + std::string(column.types.name()) + "?`, since ";
-  if (column.types.hasSeenValue()) return start + column.reason();
+  const std::string start = "`" + column.name() + "` was guessed to be `" + rt::spell(column.shape()) + "`, since ";
+  if (column.types().hasSeenValue()) return start + column.reason();
   if (guess.fault.empty()) return start + "it is empty in every row";
   return start + "it has no value before this: " + guess.fault.substr(0, guess.fault.find('\n'));
 }
@@ -90,23 +78,21 @@ Guesser::Columns Guesser::find(const check::ReadArguments& read) {
 }
 
 Guesser::Columns Guesser::findOrThrow(const check::ReadArguments& read) {
-  const Node* lone =
-      read.source->is<MakeContainer>() && read.source->operands.size() == 1 ? read.source->operands[0] : nullptr;
+  const Node* source = read.options.at("source");
+  const Node* lone = source->is<MakeContainer>() && source->operands.size() == 1 ? source->operands[0] : nullptr;
   const auto isSameExpression = [&](const plan::Sink& write) {
-    return lone != nullptr && constants_.areEqual(write.path, lone);
+    return lone != nullptr && constants_.areEqual(write.options.at("path"), lone);
   };
-  const std::array<const Node*, 8> nodes{read.source, read.missingOk, read.format, read.separator,
-                                         read.quote,  read.hasHeader, read.skip,   read.nullSpellings};
-  const auto values = constants_.evaluate(nodes);
+  const auto values = constants_.evaluate(read.options);
   const auto isSameFile = [&](const plan::Sink& write) {
-    return isFoundBy(write, values->front(), program_, constants_).value_or(false);
+    return isFoundBy(write, values->list("source"), constants_).value_or(false);
   };
   if (const plan::Sink* write = values ? findWrite(isSameFile) : findWrite(isSameExpression)) {
     return columnsWritten(*write, read.span);
   }
   if (values) {
     const std::size_t guess = samples_.sample(*values);
-    return {.row = rowOf(samples_.guess(guess)), .guess = guess};
+    return {.row = types::typeOf(samples_.row(guess)), .guess = guess};
   }
   const Constants::Obstacle& obstacle = values.error();
   Diagnostic& error =
@@ -122,7 +108,7 @@ Guesser::Columns Guesser::findOrThrow(const check::ReadArguments& read) {
 
 const plan::Sink* Guesser::findWrite(const std::function<bool(const plan::Sink&)>& matches) const {
   for (const plan::Sink& sink : std::views::reverse(plan_.sinks)) {
-    if (sink.path != nullptr && !sink.path->isError() && matches(sink)) return &sink;
+    if (sink.kind == plan::Sink::Kind::Write && matches(sink)) return &sink;
   }
   return nullptr;
 }
@@ -130,8 +116,7 @@ const plan::Sink* Guesser::findWrite(const std::function<bool(const plan::Sink&)
 bool Guesser::mayBeRewritten(std::size_t guess) {
   return findWrite([&](const plan::Sink& write) {
            try {
-             return write.loopDepth != 0 &&
-                    isFoundBy(write, samples_.patterns(guess), program_, constants_).value_or(true);
+             return write.loopDepth != 0 && isFoundBy(write, samples_.patterns(guess), constants_).value_or(true);
            } catch (const rt::JobError&) {
              // If that write runs, it stops the job.
              return false;
@@ -140,24 +125,22 @@ bool Guesser::mayBeRewritten(std::size_t guess) {
 }
 
 Guesser::Columns Guesser::columnsWritten(const plan::Sink& write, Span read) {
-  const Type row = write.input->row;
+  const Type row = write.written;
   if (types::hasOpenColumns(row)) {
     diagnostics_.error(read, "the columns of this file are not known until it has been written")
         .label(write.span, "some are found in the data")
         .hint(std::string(kDeclareThem) + ", or fix them with `keys=`");
     return {.row = types::error()};
   }
-  readsBack_ = true;
-  return {.row = rowReadBack(row)};
+  return {.row = types::typeOf(types::shapeOf(row))};
 }
 
 Node* Guesser::declare(const plan::Table& table, std::size_t guess) {
   guesses_[table.id] = guess;
-  std::string bits;
-  for (const rt::ColumnGuess& column : samples_.guess(guess).columns) bits += column.types.bits();
   const Make make(program_, table.span);
   return make.primitive("rt_declare_guess", types::unit(),
-                        {make.integer(table.id), make.string(bits), make.boolean(samples_.guess(guess).isFinal)});
+                        {make.integer(table.id), make.string(rt::pack(samples_.row(guess))),
+                         make.boolean(samples_.guess(guess).isFinal)});
 }
 
 std::string Guesser::textBehind(Span span) {
@@ -186,7 +169,7 @@ bool Guesser::explain(Diagnostic& error, std::string_view code, std::set<std::si
     for (const rt::ColumnGuess* column : columnsInvolved(guess, error.message, code)) {
       addNote(error, noteOn(*column, guess));
       isExplained = true;
-      if (!column->types.isText() && !guess.isFinal) doubtful.insert(number);
+      if (!column->types().isText() && !guess.isFinal) doubtful.insert(number);
     }
   }
   return isExplained;
@@ -195,6 +178,11 @@ bool Guesser::explain(Diagnostic& error, std::string_view code, std::set<std::si
 std::set<std::size_t> Guesser::explainErrors() {
   constexpr std::size_t kMostErrors = 100;
   std::set<std::size_t> doubtful;
+  // A name may be missing only because its first record comes late.
+  for (const std::size_t number : std::views::values(guesses_)) {
+    const rt::Guess& guess = samples_.guess(number);
+    if (!diagnostics_.empty() && guess.isOpenEnded && !guess.isFinal) doubtful.insert(number);
+  }
   for (Diagnostic& error : std::views::take(diagnostics_.all(), kMostErrors)) {
     // One that lists a row's fields is of a missing name.
     if (error.span.file == nullptr || error.message.starts_with("no field")) continue;

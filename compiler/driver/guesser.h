@@ -23,8 +23,6 @@ class Guesser final : public check::ColumnFinder {
   /// themselves, since they have not seen all the input.
   std::set<std::size_t> explainErrors();
 
-  /// Whether some `read` has taken its columns from a `write`.
-  [[nodiscard]] bool readsBack() const { return readsBack_; }
   /// Whether a loop may write the input of that guess, and then read it again.
   [[nodiscard]] bool mayBeRewritten(std::size_t guess);
 
@@ -50,7 +48,6 @@ class Guesser final : public check::ColumnFinder {
   Constants constants_;
   std::map<std::int64_t, std::size_t> guesses_;
   std::size_t dataErrorCount_ = 0;
-  bool readsBack_ = false;
 };
 
 }  // namespace millrace

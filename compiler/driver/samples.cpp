@@ -6,24 +6,18 @@
 
 namespace millrace {
 
-std::size_t Samples::sample(const std::vector<Constants::Value>& arguments) {
+std::size_t Samples::sample(const rt::Options& arguments) {
   const auto known = std::ranges::find(inputs_, arguments, &Input::arguments);
   if (known != inputs_.end()) return known - inputs_.begin();
-  enum Argument : std::uint8_t { Source, MissingOk, Format, Separator, Quote, HasHeader, Skip, NullSpellings };
-  const auto text = [&](Argument which) { return arguments[which].front(); };
-
-  Input input{.arguments = arguments};
-  input.options = rt::csvOptionsFrom(text(Format), text(Separator), text(Quote), text(HasHeader) == "1",
-                                     std::stoll(text(Skip)), arguments[NullSpellings]);
+  Input input{.arguments = arguments, .options = rt::ReadOptions::from(arguments)};
   rt::Staging nothingWritten;
   pipes_.startOver(/*isPeeking=*/true);
   input.files = std::make_shared<rt::InputFiles>(
-      arguments[Source], rt::InputOptions{.missingOk = text(MissingOk) == "1"}, nothingWritten, pipes_);
+      input.options.source, rt::InputOptions{.missingOk = input.options.missingOk}, nothingWritten, pipes_);
   input.guess = rt::sampleColumns(input.files, input.options);
   inputs_.push_back(std::move(input));
   const std::size_t number = inputs_.size() - 1;
-  if (!guess(number).isFinal &&
-      !std::ranges::all_of(guess(number).columns, &rt::FieldTypes::hasSeenValue, &rt::ColumnGuess::types))
+  if (!guess(number).isFinal && !std::ranges::all_of(guess(number).row.fields(), &rt::ColumnGuess::isInformed))
     survey(number);
   return number;
 }

@@ -15,23 +15,27 @@ class Samples {
  public:
   explicit Samples(const rt::JobOptions& options) : pipes_(options.tempDir), threads_(options.threads) {}
 
-  /// The number of the guess for a `read`, whose arguments are in the order of check::ReadArguments. Equal arguments
+  /// The number of the guess for a `read`. Equal arguments
   /// share a guess. Files are surveyed if the sample leaves a column empty, since then it says nothing of its type.
   /// Throws rt::JobError.
-  [[nodiscard]] std::size_t sample(const std::vector<Constants::Value>& arguments);
+  [[nodiscard]] std::size_t sample(const rt::Options& arguments);
   /// Reads all of that input, so that its guess becomes final.
   void survey(std::size_t number);
 
   [[nodiscard]] rt::Guess& guess(std::size_t number) { return inputs_[number].guess; }
-  [[nodiscard]] const Constants::Value& patterns(std::size_t number) const { return inputs_[number].arguments.front(); }
+  [[nodiscard]] const Constants::Value& patterns(std::size_t number) const { return inputs_[number].options.source; }
+  /// As it is compiled.
+  [[nodiscard]] rt::Shape row(std::size_t number) const {
+    return inputs_[number].options.apply(inputs_[number].guess.row.rowShape());
+  }
   /// They hold the bytes that were sampled, for the job to read again.
   [[nodiscard]] rt::Pipes& pipes() { return pipes_; }
 
  private:
   struct Input {
-    std::vector<Constants::Value> arguments;
+    rt::Options arguments;
     std::shared_ptr<rt::InputFiles> files;
-    rt::CsvOptions options;
+    rt::ReadOptions options;
     rt::Guess guess;
   };
 

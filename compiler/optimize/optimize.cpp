@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/optimize/bound_filters.h"
 #include "compiler/optimize/hoist_constants.h"
 #include "compiler/optimize/insert_copies.h"
 #include "compiler/optimize/look_ahead.h"
+#include "compiler/optimize/lower_rejects.h"
 #include "compiler/optimize/schedule.h"
 #include "compiler/tree/inspect.h"
 
@@ -32,8 +34,12 @@ std::vector<tree::Function*> functionsInUse(const tree::Program& program, const 
 
 plan::Schedule optimize(tree::Program& program, const plan::Plan& plan, Diagnostics& diagnostics) {
   plan::Schedule stages = schedule(program, plan, diagnostics);
-  for (plan::Stage& stage : stages.stages) planLookAhead(stage);
+  for (plan::Stage& stage : stages.stages) {
+    planLookAhead(stage);
+    boundFilters(program, stage);
+  }
   const std::vector<tree::Function*> functions = functionsInUse(program, stages);
+  lowerRejects(program, plan, functions);
   hoistConstants(program, functions);
   // Last, since the passes before it look for shapes that a Copy would hide.
   for (tree::Function* function : functions) insertCopies(program, *function);

@@ -118,7 +118,7 @@ class Scheduler {
   Uses planStep(const Map& map, const Table& /*table*/, const Uses& uses) {
     tree::Node* body = map.mapper->body;
     return {.columns = columnsRead(*map.mapper),
-            .limitId = map.isOneToOne ? uses.limitId : std::nullopt,
+            .limitId = map.isOneToOne && !tree::canReject(body) ? uses.limitId : std::nullopt,
             .ignoresOrder = uses.ignoresOrder && !tree::leavesTrace(body) && !tree::canFail(body)};
   }
 

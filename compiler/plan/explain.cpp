@@ -68,12 +68,12 @@ class Explainer {
       line("read", "the list at " + place(scan.table->span));
       return;
     }
-    const bool isLines = files->format == ReadFiles::Format::Lines;
-    line("read", std::format("{} as {}", files->source, isLines ? "lines" : "delimited text"));
+    line("read", files->source + (files->options.contains("lines") ? " as lines" : ""));
     if (const std::string used = namesOf(scan.table->row, scan.columns); !used.empty()) line("", "parses " + used);
     if (const std::string unused = namesOf(scan.table->row, scan.columns, false); !unused.empty()) {
       line("", "skips " + unused + ", which nothing uses");
     }
+    if (scan.mayMatch != nullptr) line("", "passes over any partitions and row groups that the filter rules out");
     if (scan.sieve == nullptr) return;
     start(scan.sieve);
     line("", "runs as soon as " + namesOf(scan.table->row, scan.sieveColumns) + " is parsed");

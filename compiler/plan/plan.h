@@ -9,19 +9,27 @@
 #include <vector>
 
 #include <map>
+#include <set>
 #include "compiler/tree/tree.h"
+#include "runtime/abi/task.h"
 #include "runtime/join/join.h"
 
 namespace millrace::plan {
 
 /// Files that were listed when the step was written, and that the runtime keeps under the table's id.
 struct ReadFiles {
-  enum class Format : std::uint8_t { Delimited, Lines };
-  Format format;
+  tree::Options options;
   /// The expression for the source, as written.
   std::string source;
   /// The columns were found in the data, so a value that contradicts them is no fault of the file.
   bool isGuessed = false;
+
+  // Code is generated for whatever files it may meet, unless its options show that it cannot.
+  /// Generated code may be given delimited fields to parse.
+  bool takesFields = true;
+  /// A file's path or statistics may show that a filter keeps none of its rows.
+  bool mayHaveBounds = true;
+  bool mayBeParquet = true;
 };
 
 /// The items of a list in a global.
@@ -38,6 +46,8 @@ struct Map {
   tree::Function* mapper;
   /// It emits exactly one row for each.
   bool isOneToOne = false;
+  /// For a `filter`.
+  tree::Node* condition = nullptr;
 };
 
 /// Keeps the rows that `test(row)` is true of. Right after a file, it runs before the other fields are parsed.
@@ -135,8 +145,12 @@ struct Sink {
   Table* input;
   Span span;
   int loopDepth;
-  /// For Write: where to.
-  const tree::Node* path = nullptr;
+  /// For Write. It has a "path".
+  tree::Options options;
+  /// The table as it was given to `write`, with any `partition_by` columns.
+  Type written = nullptr;
+  /// Those that its output may ask for: one, or all three, where JsonLines stands for both forms of JSON.
+  std::set<rt::RowForm> forms{rt::RowForm::Delimited};
   /// By the number of their field.
   std::map<std::size_t, OpenColumns> open;
 };

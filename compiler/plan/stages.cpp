@@ -22,7 +22,10 @@ std::vector<tree::Function*> blocksOf(const Stage& stage) {
                      blocks.push_back(shuffle->fold ? shuffle->fold->finish : shuffle->step().reducer);
                      blocks.push_back(shuffle->trial);
                    },
-                   [&](const Scan& scan) { blocks.push_back(scan.sieve == nullptr ? nullptr : blockOf(*scan.sieve)); },
+                   [&](const Scan& scan) {
+                     blocks.insert(blocks.end(),
+                                   {scan.sieve == nullptr ? nullptr : blockOf(*scan.sieve), scan.mayMatch});
+                   },
                    [&](const Table* table) { blocks.push_back(blockOf(*table)); },
                    [](const auto*) {},
                },

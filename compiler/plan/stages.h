@@ -69,6 +69,10 @@ struct Scan {
   /// A Sieve that is applied as the fields are parsed, or null, and the columns that it needs.
   const Table* sieve = nullptr;
   Columns sieveColumns;
+  /// Null, or `(least, greatest, knowledge…)`, as rt::Feed::mayMatch: two rows, and an int for each column in use.
+  tree::Function* mayMatch = nullptr;
+  /// Those of the two rows that it reads.
+  Columns boundColumns;
 };
 
 /// A look-up in a join's table or in a global set or dict, whose key is some columns of a row: one, or a tuple of them.

@@ -125,9 +125,14 @@ Variable* variableChangedBy(const Node& node) {
 }
 
 bool leavesTrace(Node* root) {
-  return anyThroughCalls(
-      root, [](const Node& node) { return isPrimitive(node, "rt_print") || isPrimitive(node, "rt_counter"); });
+  return anyThroughCalls(root, [](const Node& node) {
+    return isPrimitive(node, "rt_print") || isPrimitive(node, "rt_counter") || isReject(node);
+  });
 }
+
+bool isReject(const Node& node) { return isPrimitive(node, "rt_reject"); }
+
+bool canReject(Node* root) { return anyThroughCalls(root, isReject); }
 
 bool reachesOut(Node* root) {
   std::unordered_set<const Variable*> declared;

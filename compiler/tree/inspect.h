@@ -33,8 +33,10 @@ Node* find(Node* root, const std::function<bool(const Node&)>& matches);
 [[nodiscard]] bool hasEffects(Node* root);
 /// Whether it can emit, or change a variable declared outside it.
 [[nodiscard]] bool reachesOut(Node* root);
-/// Whether it can print or count.
+/// Whether it can print, count or reject a row.
 [[nodiscard]] bool leavesTrace(Node* root);
+[[nodiscard]] bool isReject(const Node& node);
+[[nodiscard]] bool canReject(Node* root);
 /// False only if it is sure to end without an error.
 [[nodiscard]] bool canFail(Node* root);
 /// Whether two expressions without effects are sure to give the same value.

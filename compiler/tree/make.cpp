@@ -131,4 +131,20 @@ Node* Make::clone(const Node* original) const {
   return copy;
 }
 
+Node* Make::give(std::int64_t number, const Options& options) const {
+  std::vector<Node*> statements;
+  for (const auto& [name, value] : options) {
+    const auto given = [&](Node* item) {
+      return primitive("rt_give_" + types::spell(item->type), types::unit(), {integer(number), string(name), item});
+    };
+    if (value->type->is(Kind::List)) {
+      Variable* item = variable("", types::string());
+      statements.push_back(statement(For{item}, {value, given(read(item))}));
+    } else {
+      statements.push_back(given(value->type->is(Kind::Bool) ? choose(value, integer(1), integer(0)) : value));
+    }
+  }
+  return block(std::move(statements));
+}
+
 }  // namespace millrace::tree

@@ -61,6 +61,9 @@ class Make {
   }
   [[nodiscard]] Node* leave(Label label, Node* value) const { return node(Leave{label}, types::never(), {value}); }
 
+  /// Hands options to the runtime, which keeps them as rt::Options under `number`.
+  [[nodiscard]] Node* give(std::int64_t number, const Options& options) const;
+
   /// Evaluates `value` now, by adding to `statements` if need be, and gives a variable that keeps it.
   Variable* hold(Node* value, std::vector<Node*>& statements) const;
   /// For values that are about to be used out of their written order: holds each, if any has an effect that could show

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include <map>
 #include "compiler/diagnostics/source.h"
 #include "compiler/tree/types.h"
 
@@ -305,6 +306,9 @@ struct Node {
   [[nodiscard]] bool isError() const { return type->is(Kind::Error); }
   [[nodiscard]] bool reads(const Variable* variable) const { return is<Read>() && as<Read>()->variable == variable; }
 };
+
+/// Values by name, such as the options of a `read`: each a string, a list of them, an int or a bool.
+using Options = std::map<std::string, Node*>;
 
 struct Param {
   std::string name;

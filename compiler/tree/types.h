@@ -64,6 +64,10 @@ struct TypeInfo {
   /// Of fixed size, and written as a word or a number.
   [[nodiscard]] bool isScalar() const { return is(Kind::Bool) || isNumeric() || isTime(); }
   [[nodiscard]] bool isContainer() const { return is(Kind::List) || is(Kind::Set) || is(Kind::Dict); }
+  /// A container or a record, or an optional one.
+  [[nodiscard]] bool isNested() const {
+    return is(Kind::Optional) ? item()->isNested() : isContainer() || is(Kind::Record);
+  }
   [[nodiscard]] bool isTuple() const { return is(Kind::Record) && names.size() != parts.size(); }
   /// What an optional, a list, a set, rows or a table holds, or a dict's key.
   [[nodiscard]] Type item() const { return parts.front(); }

@@ -18,11 +18,21 @@ void appendEscaped(std::string& out, unsigned char byte) {
   }
 }
 
+/// U+202A to U+202E and U+2066 to U+2069 would reorder the rest of a line.
+bool changesDirection(std::string_view mark) {
+  return mark.size() == 3 && mark[0] == '\xE2' &&
+         ((mark[1] == '\x80' && mark[2] >= '\xAA' && mark[2] <= '\xAE') ||
+          (mark[1] == '\x81' && mark[2] >= '\xA6' && mark[2] <= '\xA9'));
+}
+
 void appendValid(std::string& out, std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     const bool isC1Control = byte == 0xC2 && static_cast<unsigned char>(text[i + 1]) < 0xA0;
-    if (isC1Control) {
+    if (const auto mark = text.substr(i, 3); changesDirection(mark)) {
+      for (const char part : mark) appendEscaped(out, static_cast<unsigned char>(part));
+      i += 2;
+    } else if (isC1Control) {
       appendEscaped(out, static_cast<unsigned char>(text[++i]));
     } else if (byte < 0x20 || byte == 0x7F) {
       appendEscaped(out, byte);

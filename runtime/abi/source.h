@@ -3,8 +3,11 @@
 // How a stage gets its input: in morsels, each of which generated code sees as one view.
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace millrace::rt {
 
@@ -18,6 +21,27 @@ struct FieldsView {
   const std::uint32_t* columns;
   std::int64_t stride;
   std::int64_t rows;
+};
+
+/// A value of any type, or null. A bool, int, float, date or timestamp is `low`. A string or a decimal is both words.
+/// For any other type, they are a string that holds the value as a record's payload would.
+struct Cell {
+  /// No string's size and no decimal's upper half.
+  static constexpr std::int64_t kNull = std::numeric_limits<std::int64_t>::min();
+
+  std::int64_t low;
+  std::int64_t high;
+
+  [[nodiscard]] bool isNull() const { return high == kNull; }
+};
+
+/// Rows of a file. Plain delimited text is left in `fields`, for generated code to parse. Anything else has been
+/// decoded already: then `cells` is set, and of `fields` only `rows` is.
+struct FileView {
+  FieldsView fields;
+  /// The `c`th column in use starts at `cells[c * cellStride]`.
+  const Cell* cells;
+  std::int64_t cellStride;
 };
 
 /// Records in the order of their keys, then of the input. It holds whole groups.
@@ -41,6 +65,20 @@ struct ItemsView {
   std::int64_t end;
 };
 
+/// A row that is left out under `on_error="skip"`.
+struct BadRow {
+  /// Its file's number in the source, and a number that grows through that file.
+  std::pair<std::size_t, std::int64_t> order;
+  /// Empty if it does not come straight from a file.
+  std::string file;
+  /// For a format without lines, the number of the record.
+  std::int64_t line = 0;
+  /// As Morsel::describe() gives it.
+  std::string place;
+  std::string text;
+  std::string reason;
+};
+
 /// A piece of a stage's input with its buffers, reused from one piece to the next.
 /// Its methods are called in the order given here. Any of them may throw JobError.
 class Morsel {
@@ -58,10 +96,16 @@ class Morsel {
   virtual void confirm() {}
   /// In parallel: the view. If a row is malformed, the view ends before it.
   virtual const void* view() = 0;
-  /// In parallel, after the view's rows have run: throws if a malformed row follows them.
-  virtual void checkRest() {}
+  /// In parallel, after the view's rows have run: gives the rows that were skipped for it.
+  virtual std::vector<BadRow> takeSkipped() { return {}; }
+  /// Then: throws if a malformed row follows the view's. Otherwise the next view, if the morsel is too large for one.
+  virtual const void* nextView() { return nullptr; }
+  /// Starts again, given what view() gave.
+  virtual const void* viewAgain(const void* first) { return first; }
   /// Where a row of the view came from, for an error: "sales.csv, line 12".
   [[nodiscard]] virtual std::string describe(std::int64_t row) const = 0;
+  /// The same with all that is known of the row, and no reason yet.
+  [[nodiscard]] virtual BadRow locate(std::int64_t row) const { return {.place = describe(row)}; }
 };
 
 /// One pass over a stage's input.

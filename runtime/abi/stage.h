@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include "runtime/abi/source.h"
 #include "runtime/abi/values.h"
 
 namespace millrace::rt {
@@ -11,20 +12,21 @@ struct FoldType;
 struct List;
 
 struct Column {
-  const char* name;
-  /// As the script spells it.
-  const char* type;
+  /// A packed Shape, with the column's name.
+  const char* shape;
   std::int64_t isUsed;
   /// If it stands for columns that are found in the data: the variable that holds the set of their names.
   Dict* const* openNames;
 };
 
+/// What is known of a column's values in a part of a source that has not been read.
+enum class Knowledge : std::int64_t { Nothing, Range, Value };
+
 /// One way for rows to enter a stage, and the loop that takes them on to its destination.
 struct Feed {
   enum class From : std::int64_t {
-    /// The files declared under `id`, as a FieldsView.
-    Csv,
-    Lines,
+    /// The files declared under `id`, as FileViews.
+    Files,
     /// An ItemsView of `items`.
     Items,
     /// The records that an earlier stage left under `id`, as SortedViews of whole groups.
@@ -44,6 +46,11 @@ struct Feed {
   std::int64_t id;
   const Column* columns;
   std::int64_t columnCount;
+  /// Whether the loop can parse a FileView's fields. It can always take cells.
+  std::int64_t takesFields;
+  /// If set, 0 where the stage's filters would keep no row. It is given two rows of cells, with each column's least
+  /// and greatest value, and how far those hold.
+  std::int64_t (*mayMatch)(Task&, const FileView& bounds, const Knowledge* knowledge);
   List* const* items;
   /// How many of a key's bytes are its group's.
   std::int64_t (*groupKeySize)(const char* key);
@@ -57,7 +64,7 @@ struct Feed {
 
 struct Stage {
   enum class To : std::int64_t {
-    /// Rows of text for the output that was declared last.
+    /// Rows for the output that was declared last, in the RowForm that it asks for.
     Output,
     /// Records for the one stage that takes them.
     Shuffle,

@@ -4,6 +4,10 @@
 #include <cstdint>
 #include <string>
 
+#include <array>
+#include <functional>
+#include <optional>
+#include <vector>
 #include "runtime/abi/counters.h"
 #include "runtime/abi/error.h"
 #include "runtime/abi/linkage.h"
@@ -17,6 +21,40 @@ class FoldTable;
 class JoinTable;
 class TopK;
 
+/// How generated code hands over the rows of an output.
+enum class RowForm : std::int64_t {
+  Delimited,
+  /// An object on each line.
+  JsonLines,
+  /// The same, with a comma and the newline before each.
+  JsonItems,
+  /// With every column in the payload.
+  Records,
+};
+
+/// How an output wants its rows.
+struct RowStyle {
+  static constexpr std::size_t kMaxNullBytes = 16;
+
+  RowForm form = RowForm::Delimited;
+  char separator = ',';
+  /// Whether a row of nothing but separators is marked, so that readers do not skip it.
+  bool marksBlankRows = true;
+  /// Timestamps are spelt as in an ODPS table.
+  bool isOdps = false;
+  std::uint8_t nullSize = 0;
+  std::array<char, kMaxNullBytes> null{};
+};
+
+/// A call of `reject`.
+struct Rejection {
+  std::int64_t row;
+  Site site;
+  std::string reason;
+  /// The `read` that the rejecting mapper's rows come from.
+  std::int64_t table = 0;
+};
+
 /// What one thread needs to run generated code. It is the first argument of every generated function.
 struct alignas(64) Task {
   Heap heap;
@@ -26,10 +64,16 @@ struct alignas(64) Task {
   /// Starts at the morsel's number in the input, shifted left by 32. Counting on from there orders all of a stage's
   /// rows.
   std::int64_t position = 0;
-  /// Between the fields of rows that are written as text.
-  char separator = ',';
-  /// Whether a row of nothing but separators is marked, so that readers do not skip it.
-  bool marksBlankRows = true;
+  RowStyle style;
+  /// With `partition_by`: the values of the partition that rows are going to, and who numbers partitions.
+  std::vector<std::optional<std::string>> partition;
+  bool isPartitionStale = true;
+  std::function<std::int64_t(const std::vector<std::optional<std::string>>&)> numberPartition;
+  /// The rows of the view that mappers have rejected. While `isRejecting`, the last one's mapper has yet to return.
+  std::vector<Rejection> rejections;
+  bool isRejecting = false;
+  /// Whether the `read` of that id skips bad rows.
+  std::function<bool(std::int64_t)> skipsBadRows;
   /// For bytes that are needed only until the next row.
   Block scratch;
   bool isSmallShuffle = false;

@@ -7,6 +7,15 @@
 
 namespace millrace::rt {
 
+namespace {
+
+[[noreturn]] void raiseRejection(const Task& task, const std::string& help) {
+  const Rejection& rejection = task.rejections.back();
+  raise(rejection.site, "the row was rejected: " + printable(rejection.reason) + "\nhelp: " + help);
+}
+
+}  // namespace
+
 void raiseTooDeep(Site site) {
   raise(site, std::format("recursion is too deep\nhelp: calls can nest {} deep at most; is there a case that ends it?",
                           kDeepestRecursion));
@@ -40,6 +49,23 @@ void rt_print(Task& task, Str text) {
   } else if (!task.isMuted) {
     task.printed += text.view();
   }
+}
+
+void rt_reject(Task& task, Site site, Str reason) {
+  task.rejections.push_back({.row = task.row, .site = site, .reason = std::string(reason.view())});
+  task.isRejecting = true;
+}
+
+void rt_end_rejection(Task& task, std::int64_t table) {
+  task.isRejecting = false;
+  task.rejections.back().table = table;
+  if (!task.skipsBadRows(table))
+    raiseRejection(task, "to skip such rows and count them, pass on_error=\"skip\" to `read`");
+}
+
+void rt_refuse_rejection(Task& task) {
+  raiseRejection(task,
+                 "only a mapper, `filter`, `select` or `derive` can skip a row, and only one that comes from a `read`");
 }
 
 void rt_counter(Task& task, Site site, Str name, std::int64_t amount) {

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "runtime/abi/values.h"
-#include "runtime/formats/csv_writer.h"
 
 namespace millrace::rt {
 
@@ -43,19 +42,12 @@ MR_INLINE void rt_count_row(Task& task) {
 MR_INLINE const JoinTable* rt_join_table(Task& task, std::int64_t feed) { return task.joins[feed]; }
 MR_INLINE const TopK* rt_top_k(Task& task) { return task.topK; }
 MR_INLINE std::int64_t rt_next_position(Task& task) { return task.position++; }
-MR_INLINE std::int64_t rt_separator(Task& task) { return task.separator; }
+
 MR_INLINE char* rt_scratch(Task& task, std::int64_t size) {
   if (static_cast<std::size_t>(size) >= task.scratch.size()) [[unlikely]]
     growScratch(task, size);
   return task.scratch.data();
 }
-MR_INLINE char* rt_output_reserve(Task& task, std::int64_t size) {
-  return task.output.reserve(static_cast<std::size_t>(size));
-}
-MR_INLINE void rt_output_row(Task& task, char* begin, char* end, std::int64_t columns) {
-  task.output.commit(rt_csv_end_row(begin, end, task.separator, task.marksBlankRows ? columns : 0));
-}
-
 /// Top-level code prints to standard output, and blocks to standard error.
 MR_EXPORT void rt_print(Task& task, Str text);
 /// Whether to try an unproved combiner on the group with this hash: on every group of a small shuffle, and otherwise
@@ -66,6 +58,14 @@ MR_INLINE bool rt_is_trial_group(Task& task, std::uint64_t hash) {
 }
 /// With this, a block can be tried without a trace.
 MR_INLINE void rt_set_muted(Task& task, bool isMuted) { task.isMuted = isMuted; }
+
+/// Starts to give up the mapper's input row. Generated code then returns from each function up to the block.
+MR_EXPORT void rt_reject(Task& task, Site site, Str reason);
+MR_INLINE bool rt_is_rejecting(Task& task) { return task.isRejecting; }
+/// In a mapper whose rows come from the `read` of that id. Stops the job unless that skips bad rows.
+MR_EXPORT void rt_end_rejection(Task& task, std::int64_t table);
+/// Anywhere else.
+MR_EXPORT [[noreturn]] void rt_refuse_rejection(Task& task);
 
 MR_EXPORT void rt_counter(Task& task, Site site, Str name, std::int64_t amount);
 /// For top-level code.

@@ -1,115 +1,61 @@
 #include "runtime/exec/destination.h"
 
-#include <utility>
-#include <vector>
-
-#include <algorithm>
 #include <set>
-#include "runtime/formats/csv_writer.h"
+#include <span>
+#include <utility>
 #include "runtime/formats/table_printer.h"
 #include "runtime/values/dict.h"
 
 namespace millrace::rt {
+
 namespace {
 
-std::string headerOf(const std::vector<Heading>& columns, char separator) {
-  std::vector<std::string> names;
-  for (const Heading& column : columns) names.push_back(column.name);
-  return csvHeader(names, separator);
-}
-
-class Delimited final : public Destination {
+class ConsoleOutput final : public Output {
  public:
-  Delimited(std::unique_ptr<Output> file, Console& console, char separator, bool hasHeader)
-      : Destination(separator), file_(std::move(file)), console_(console), hasHeader_(hasHeader) {}
+  explicit ConsoleOutput(Console& console) : console_(console) {}
 
-  [[nodiscard]] bool isReadBack() const override { return true; }
-
-  void begin(std::vector<Heading> columns) override {
-    if (hasHeader_) header_ = headerOf(columns, separator());
+  void write(std::string_view bytes) override {
+    console_.write(bytes);
+    console_.flush();
   }
-
-  // The header waits for the first rows, so that a job that fails before them prints nothing.
-  bool add(const Piece& rows) override {
-    if (!header_.empty()) write(std::exchange(header_, {}));
-    write(rows.bytes);
-    return file_ != nullptr || console_.isOpen();
-  }
-
-  void finish() override {
-    add({});
-    if (file_ != nullptr) file_->finish();
-  }
+  void finish() override {}
 
  private:
-  void write(std::string_view bytes) {
-    if (file_ != nullptr) {
-      file_->write(bytes);
-    } else {
-      console_.write(bytes);
-      console_.flush();
-    }
-  }
-
-  std::unique_ptr<Output> file_;
   Console& console_;
-  bool hasHeader_;
-  std::string header_;
 };
 
-class Parts final : public Destination {
+class OneFile final : public Destination {
  public:
-  Parts(std::unique_ptr<FolderOutput> folder, std::int64_t count, char separator, bool hasHeader)
-      : Destination(separator), folder_(std::move(folder)), count_(count), hasHeader_(hasHeader) {}
+  OneFile(WriteOptions options, Staging& staging, Console& console)
+      : Destination(options.style()),
+        options_(std::move(options)),
+        console_(console),
+        output_(options_.path == "-" ? std::make_unique<ConsoleOutput>(console) : staging.create(options_.path)) {}
 
-  [[nodiscard]] bool isReadBack() const override { return true; }
-
-  void begin(std::vector<Heading> columns) override {
-    if (hasHeader_) header_ = headerOf(columns, separator());
-  }
+  void begin(std::vector<Shape> columns) override { writer_ = makeFileWriter(std::move(output_), options_, columns); }
 
   bool add(const Piece& rows) override {
-    advanceTo(count_ == 1 ? 0 : rows.part);
-    file_->write(rows.bytes);
-    return true;
+    writer_->add(rows);
+    return options_.path != "-" || console_.isOpen();
   }
 
-  void finish() override {
-    advanceTo(count_ - 1);
-    file_->finish();
-    folder_->finish();
-  }
+  void finish() override { writer_->finish(); }
 
  private:
-  /// A partition without rows gets a file too.
-  void advanceTo(std::int64_t part) {
-    for (; nextPart_ <= part; ++nextPart_) {
-      if (file_ != nullptr) file_->finish();
-      file_ = folder_->createPart(nextPart_, separator() == '\t' ? "tsv" : "csv");
-      file_->write(header_);
-    }
-  }
-
-  std::unique_ptr<FolderOutput> folder_;
-  std::unique_ptr<Output> file_;
-  std::int64_t count_;
-  std::int64_t nextPart_ = 0;
-  bool hasHeader_;
-  std::string header_;
+  WriteOptions options_;
+  Console& console_;
+  std::unique_ptr<Output> output_;
+  std::unique_ptr<FileWriter> writer_;
 };
 
 class Aligned final : public Destination {
  public:
-  Aligned(Console& console, std::int64_t maxRows) : Destination(','), console_(console), maxRows_(maxRows) {}
+  Aligned(Console& console, std::int64_t maxRows)
+      : Destination({.marksBlankRows = false}), console_(console), maxRows_(maxRows) {}
 
-  [[nodiscard]] bool isReadBack() const override { return false; }
-
-  void begin(std::vector<Heading> columns) override {
+  void begin(std::vector<Shape> columns) override {
     std::vector<TablePrinter::Column> headings;
-    for (auto& [name, type] : columns) {
-      const bool isNumber = type.starts_with("int") || type.starts_with("float") || type.starts_with("decimal");
-      headings.push_back({std::move(name), std::move(type), isNumber});
-    }
+    for (const Shape& column : columns) headings.push_back({column.name, spell(column), column.isNumeric()});
     printer_ = std::make_unique<TablePrinter>(std::move(headings), maxRows_);
   }
 
@@ -124,21 +70,22 @@ class Aligned final : public Destination {
 
 }  // namespace
 
-std::vector<Heading> headingsOf(const Stage& stage) {
-  std::vector<Heading> headings;
+std::vector<Shape> headingsOf(const Stage& stage) {
+  std::vector<Shape> headings;
   for (const Column& column : std::span(stage.outputColumns, static_cast<std::size_t>(stage.outputColumnCount))) {
+    const Shape shape = unpackShape(column.shape);
     if (column.openNames == nullptr) {
-      headings.push_back({.name = column.name, .type = column.type});
+      headings.push_back(shape);
       continue;
     }
     Dict& names = **column.openNames;
     for (const Str name :
          std::span(reinterpret_cast<const Str*>(names.entries()), static_cast<std::size_t>(names.size))) {
-      headings.push_back({.name = std::string(name.view()), .type = column.type});
+      headings.emplace_back(shape).name = name.view();
     }
   }
   std::set<std::string_view> seen;
-  for (const Heading& heading : headings) {
+  for (const Shape& heading : headings) {
     if (seen.insert(heading.name).second) continue;
     throw JobError("the data gives a second column named " + showValue(heading.name) + "\nhelp: `rename` the first");
   }
@@ -146,14 +93,13 @@ std::vector<Heading> headingsOf(const Stage& stage) {
   return headings;
 }
 
-std::unique_ptr<Destination> makeDelimited(std::unique_ptr<Output> file, Console& console, char separator,
-                                           bool hasHeader) {
-  return std::make_unique<Delimited>(std::move(file), console, separator, hasHeader);
-}
-
-std::unique_ptr<Destination> makeParts(std::unique_ptr<FolderOutput> folder, std::int64_t partCount, char separator,
-                                       bool hasHeader) {
-  return std::make_unique<Parts>(std::move(folder), partCount, separator, hasHeader);
+std::unique_ptr<Destination> makeFile(WriteOptions options, Staging& staging, Console& console) {
+  const bool isBinary = options.format == Format::Parquet || options.compression != Compression::None;
+  if (isBinary && options.path == "-" && console.isTerminal())
+    throw JobError(
+        "standard output is a terminal, and this format is not text\nhelp: give `write` a path, or redirect the "
+        "output");
+  return std::make_unique<OneFile>(std::move(options), staging, console);
 }
 
 std::unique_ptr<Destination> makeAligned(Console& console, std::int64_t maxRows) {

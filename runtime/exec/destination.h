@@ -1,50 +1,39 @@
+// Where a table's rows go.
 #pragma once
-
-// Where a table's rows go once they are text.
 
 #include <cstdint>
 #include <memory>
-#include <span>
-#include <string_view>
-
+#include <vector>
 #include "runtime/abi/stage.h"
 #include "runtime/exec/console.h"
-#include "runtime/storage/staging.h"
+#include "runtime/formats/file_writer.h"
 
 namespace millrace::rt {
 
-struct Heading {
-  std::string name;
-  std::string type;
-};
-
 /// A stage's output columns, with those that were found in the data. Throws JobError if two have one name.
-[[nodiscard]] std::vector<Heading> headingsOf(const Stage& stage);
+[[nodiscard]] std::vector<Shape> headingsOf(const Stage& stage);
 
 class Destination {
  public:
-  explicit Destination(char separator) : separator_(separator) {}
+  explicit Destination(RowStyle style) : style_(style) {}
   Destination(const Destination&) = delete;
   Destination& operator=(const Destination&) = delete;
   virtual ~Destination() = default;
 
-  [[nodiscard]] char separator() const { return separator_; }
-  [[nodiscard]] virtual bool isReadBack() const = 0;
-  virtual void begin(std::vector<Heading> columns) = 0;
+  [[nodiscard]] const RowStyle& style() const { return style_; }
+  virtual void begin(std::vector<Shape> columns) = 0;
+  /// In parallel: the Piece::part for rows with these values of the `partition_by` columns.
+  virtual std::int64_t numberPartition(const std::vector<std::optional<std::string>>& /*values*/) { return 0; }
   /// Takes whole rows. False if it wants no more.
   virtual bool add(const Piece& rows) = 0;
   virtual void finish() = 0;
 
  private:
-  char separator_;
+  RowStyle style_;
 };
 
-/// Delimited text, for `file` or else the console.
-[[nodiscard]] std::unique_ptr<Destination> makeDelimited(std::unique_ptr<Output> file, Console& console, char separator,
-                                                         bool hasHeader);
-/// Delimited text in a file for each partition. With one, the rows' own partitions are of no account.
-[[nodiscard]] std::unique_ptr<Destination> makeParts(std::unique_ptr<FolderOutput> folder, std::int64_t partCount,
-                                                     char separator, bool hasHeader);
+/// One file, or the console for "-".
+[[nodiscard]] std::unique_ptr<Destination> makeFile(WriteOptions options, Staging& staging, Console& console);
 /// An aligned table on the console.
 [[nodiscard]] std::unique_ptr<Destination> makeAligned(Console& console, std::int64_t maxRows);
 

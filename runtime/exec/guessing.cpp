@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <ranges>
+#include "runtime/columns/guessed_fields.h"
+#include "runtime/columns/json_guess.h"
 #include "runtime/exec/job.h"
 #include "runtime/formats/first_values.h"
-#include "runtime/formats/guessed_fields.h"
 
 namespace millrace::rt {
 namespace {
@@ -13,20 +15,32 @@ bool canStartOver(const Job& job) {
   return job.console.isHolding() && job.pipes.canReplay() && !job.staging.writesThrough();
 }
 
+void takeIn(ColumnGuess& row, const Contradiction& contradiction, const Spellings& spellings) {
+  TextArena padded;
+  const Str value = borrowed(padded.copy(contradiction.value));
+  const auto nowhere = [] { return std::string(); };
+  if (!contradiction.column) {
+    json::guessFromRecord(value, row, spellings, nowhere);
+  } else if (row.find(*contradiction.column) != nullptr) {
+    row.field(*contradiction.column).narrow(value, spellings, nowhere);
+  }
+}
+
 std::string whyNotStartOver(const Job& job) {
   if (!job.guessing.hasCompiler) return "a built executable keeps the types that it was built with";
   if (job.staging.writesThrough()) return "the job cannot start over, since it has written to a pipe or a device";
   if (job.files.at(job.guessing.table).list->hasPipes() || !job.pipes.canReplay())
     return "the job cannot start over, since it has read from a pipe";
-  return "the file has changed since its types were guessed, and it is too late for the job to start over";
+  return "two files give the column different types, or one has changed since they were guessed; a `string` holds any "
+         "value";
 }
 
 }  // namespace
 
-void rt_declare_guess(Task& task, std::int64_t table, Str types, bool isFinal) {
-  task.job->files.at(table).csv.isGuessed = true;
-  Guess& guess = task.job->guessing.guesses[table] = {.isFinal = isFinal};
-  for (const char bits : types.view()) guess.columns.push_back({.types = FieldTypes(bits)});
+void rt_declare_guess(Task& task, std::int64_t table, Str row, bool isFinal) {
+  task.job->files.at(table).options.spellings.isGuessed = true;
+  task.job->guessing.rows[table] = unpackShape(row.data);
+  if (!isFinal) task.job->guessing.doubtful.insert(table);
 }
 
 void rt_hold_output(Task& task) {
@@ -38,26 +52,23 @@ void rt_expect_guessed_scans(Task& task, std::int64_t count) {
   releaseIfSettled(*task.job);
 }
 
-std::unique_ptr<Source> openDelimited(Job& job, std::int64_t table, std::vector<CsvColumn> columns) {
-  auto [files, options] = job.files.at(table);
-  if (!options.isGuessed) return openCsv(files, std::move(options), std::move(columns));
+void startScan(Job& job, std::int64_t table, Reading& reading) {
+  if (!reading.isGuessed()) return;
   Guessing& guessing = job.guessing;
   --guessing.scansLeft;
   guessing.table = table;
-  Guess& guess = guessing.guesses.at(table);
+  if (guessing.doubtful.contains(table)) guessing.scanned.insert(table);
   // The compiler has read all of a file that has an empty column, and holds the output if the job may rewrite it.
-  const bool mayHaveMissedRows = !guessing.hasCompiler || files->hasPipes() || job.console.isHolding();
-  std::int64_t usedCount = 0;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    guess.columns[i].name = columns[i].name;
-    if (!columns[i].isUsed) continue;
-    if (mayHaveMissedRows && !guess.columns[i].types.hasSeenValue()) {
-      if (!options.firstValues) options.firstValues = std::make_shared<FirstValues>();
-      options.firstValues->await(columns[i].name, usedCount);
-    }
-    ++usedCount;
+  const bool mayHaveMissedRows = !guessing.hasCompiler || reading.files->hasPipes() || job.console.isHolding();
+  for (auto [guessed, column] : std::views::zip(guessing.rows.at(table).parts, reading.columns)) {
+    if (std::ranges::contains(reading.options.jsonText, guessed.name)) continue;
+    column.shape = guessed;
+    if (!column.isUsed) continue;
+    job.notes.addForGuess(guessed);
+    if (!mayHaveMissedRows || guessed.text != Shape::Text::Unseen) continue;
+    if (!reading.firstValues) reading.firstValues = std::make_shared<FirstValues>();
+    reading.firstValues->await(guessed.name);
   }
-  return openCsv(files, std::move(options), std::move(columns));
 }
 
 void releaseIfSettled(Job& job) {
@@ -66,24 +77,24 @@ void releaseIfSettled(Job& job) {
 
 StartOver reconsider(Job& job, const Contradiction& contradiction) {
   const auto& [files, options] = job.files.at(job.guessing.table);
-  Guess guess = job.guessing.guesses.at(job.guessing.table);
+  Guess guess{.row = ColumnGuess(job.guessing.rows.at(job.guessing.table))};
   if (job.pipes.canReplay()) {
     // All of the input, so that one start more, or one change to the script, is enough.
     Guess surveyed = surveyColumns(files, options);
     if (guess.widen(surveyed) && canStartOver(job)) return {.table = job.guessing.table, .guess = std::move(surveyed)};
   } else {
-    std::ranges::find(guess.columns, contradiction.column, &ColumnGuess::name)->add({.value = contradiction.value});
+    takeIn(guess.row, contradiction, options.spellings);
   }
   JobError error(std::string(contradiction.what()) + "\nnote: " + whyNotStartOver(job) +
-                 "\nhelp: give `read` the types: " + spellColumns(guess.columns));
+                 "\nhelp: give `read` the types: " + spellColumns(options.apply(guess.row.rowShape())));
   error.setContext(contradiction.context());
   throw JobError(error);
 }
 
 std::optional<StartOver> reconsider(Job& job) {
-  for (auto& [table, guess] : job.guessing.guesses) {
-    // Its columns have no names until it is scanned.
-    if (guess.isFinal || guess.columns.front().name.empty() || !canStartOver(job)) continue;
+  for (const std::int64_t table : job.guessing.scanned) {
+    if (!canStartOver(job)) break;
+    Guess guess{.row = ColumnGuess(job.guessing.rows.at(table))};
     const auto& [files, options] = job.files.at(table);
     try {
       Guess surveyed = surveyColumns(files, options);

@@ -11,7 +11,9 @@
 #include <optional>
 #include <vector>
 
+#include <set>
 #include "runtime/abi/values.h"
+#include "runtime/columns/reading.h"
 #include "runtime/exec/column_survey.h"
 
 namespace millrace::rt {
@@ -29,20 +31,23 @@ struct Guessing {
   bool hasCompiler = false;
   std::int64_t scansLeft = std::numeric_limits<std::int64_t>::max();
   /// For each table, what it was compiled for.
-  std::map<std::int64_t, Guess> guesses;
+  std::map<std::int64_t, Shape> rows;
+  /// Those that may yet turn out wrong, and of them those that have been scanned.
+  std::set<std::int64_t> doubtful;
+  std::set<std::int64_t> scanned;
   /// The one that is being scanned.
   std::int64_t table = 0;
 };
 
-/// Follows rt_declare_csv(). `types` has the bits of each column's FieldTypes.
-MR_EXPORT void rt_declare_guess(Task& task, std::int64_t table, Str types, bool isFinal);
+/// Follows rt_declare_read(). `row` is the packed Shape that was guessed.
+MR_EXPORT void rt_declare_guess(Task& task, std::int64_t table, Str row, bool isFinal);
 /// Comes before anything is printed, if a guess may turn out wrong.
 MR_EXPORT void rt_hold_output(Task& task);
 /// At most so many more scans of guessed tables will start.
 MR_EXPORT void rt_expect_guessed_scans(Task& task, std::int64_t count);
 
-/// Starts a scan of delimited files, guessed or not.
-[[nodiscard]] std::unique_ptr<Source> openDelimited(Job& job, std::int64_t table, std::vector<CsvColumn> columns);
+/// Before a scan of files, guessed or not.
+void startScan(Job& job, std::int64_t table, Reading& reading);
 /// Between stages: lets out what was held, unless the job still may and can start over.
 void releaseIfSettled(Job& job);
 /// Throws JobError, with the `columns=` to write, if the job cannot start over.

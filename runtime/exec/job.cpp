@@ -14,8 +14,8 @@
 #include <functional>
 
 #include "runtime/abi/tuning.h"
+#include "runtime/columns/guessed_fields.h"
 #include "runtime/exec/stage_runner.h"
-#include "runtime/formats/guessed_fields.h"
 #include "runtime/memory/large_stack.h"
 
 namespace millrace::rt {
@@ -83,12 +83,16 @@ std::expected<int, StartOver> runToEnd(const Program& program, Job& job) {
   } catch (const JobError&) {
     // What was printed before the error still counts, but a closed pipe must not hide the error.
     job.console.flushQuietly();
+    if (!job.options.quiet) printToStandardError(job.notes.spell());
     throw;
   }
   job.console.release();
   job.console.flush();
+  job.badRows.write();
   job.staging.commit();
-  if (!job.options.quiet) showCounters(job.counters);
+  if (job.options.quiet) return 0;
+  printToStandardError(job.notes.spell() + job.badRows.spell());
+  showCounters(job.counters);
   return 0;
 }
 
@@ -154,12 +158,6 @@ GivenValues evaluate(const Program& program, JobOptions options) {
   job.console.hold(pipes.tempDir());
   runMain(program, job);
   return std::move(job.given);
-}
-
-void rt_give_string(Task& task, std::int64_t number, Str value) { task.job->given[number].emplace_back(value.view()); }
-
-void rt_give_int(Task& task, std::int64_t number, std::int64_t value) {
-  task.job->given[number].push_back(std::to_string(value));
 }
 
 }  // namespace millrace::rt

@@ -5,13 +5,14 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/exec/bad_rows.h"
 #include "runtime/exec/command_line.h"
 #include "runtime/exec/console.h"
 #include "runtime/exec/destination.h"
 #include "runtime/exec/foreign.h"
+#include "runtime/exec/notes.h"
 #include "runtime/exec/run_job.h"
 #include "runtime/exec/sample.h"
-#include "runtime/formats/csv_source.h"
 #include "runtime/storage/input_files.h"
 
 namespace millrace::rt {
@@ -27,15 +28,14 @@ struct Job {
 
   struct Files {
     std::shared_ptr<InputFiles> list;
-    CsvOptions csv;
+    ReadOptions options;
   };
 
   struct Write {
     /// Later writes have greater ones.
     std::int64_t number = 0;
-    std::string columns;
-    char separator = ',';
-    bool hasHeader = true;
+    Shape row;
+    WriteOptions options;
   };
 
   JobOptions options;
@@ -46,7 +46,7 @@ struct Job {
   Guessing guessing;
   GivenValues given;
   std::map<std::int64_t, Files> files;
-  /// The last to each plainPath(), in a script that reads back what it writes.
+  /// The last to each plainPath().
   std::map<std::string, Write> writes;
   std::int64_t writeCount = 0;
   std::map<std::int64_t, std::vector<Piece>> shuffled;
@@ -54,6 +54,8 @@ struct Job {
   std::map<std::int64_t, std::int64_t> limits;
   std::map<std::int64_t, Sample> samples;
   Counters counters;
+  Notes notes;
+  BadRows badRows{staging};
   /// For the next stage that writes.
   std::unique_ptr<Destination> destination;
 };

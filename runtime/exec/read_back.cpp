@@ -2,19 +2,17 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <span>
-
 #include "runtime/exec/job.h"
-#include "runtime/formats/file_format.h"
+#include "runtime/storage/partition_path.h"
 #include "runtime/storage/path_pattern.h"
 
 namespace millrace::rt {
+
 namespace {
 
-[[noreturn]] void refuse(const std::string& path, const std::string& fact, std::string_view assumed,
-                         const std::string& help) {
+[[noreturn]] void refuse(const std::string& path, const std::string& fact, const Shape& assumed, const Shape& better) {
   throw JobError(printable(inputName(path)) + " " + fact + "\nnote: this `read` took its columns from a `write`: " +
-                 printable(assumed) + "\nhelp: give `read` its columns, as in " + help);
+                 spell(assumed) + "\nhelp: give `read` its columns, as in " + spellColumns(better));
 }
 
 /// The last write to the file, or to the folder that it is a part of. Null if there was none.
@@ -25,79 +23,92 @@ const Job::Write* findWrite(const Job& job, const std::string& path) {
     return found == job.writes.end() ? nullptr : &found->second;
   };
   const std::filesystem::path plain = plainPath(path);
-  const Job::Write* file = find(plain);
-  const Job::Write* folder = isPartName(plain.filename().native()) ? find(plain.parent_path()) : nullptr;
-  return file == nullptr || (folder != nullptr && folder->number > file->number) ? folder : file;
+  const Job::Write* last = find(plain);
+  // A partition that the job has not written is an earlier run's.
+  if (!isPartName(plain.filename().native()) || job.staging.find(path) == nullptr) return last;
+  for (auto folder = plain.parent_path();; folder = folder.parent_path()) {
+    if (const Job::Write* write = find(folder); write != nullptr && (last == nullptr || write->number > last->number))
+      last = write;
+    if (!isPartitionName(folder.filename().native())) return last;
+  }
 }
 
-void requireAsWritten(const std::string& path, const Job::Write& write, const CsvOptions& options,
-                      std::string_view columns) {
+void adopt(const WriteOptions& written, const FileFormat& byName, ReadOptions& options) {
+  if (byName.format != written.format) options.format = options.format.orElse({.format = written.format});
+  if (byName.compression != written.compression)
+    options.format = options.format.orElse({.compression = written.compression});
+  if (!isDelimited(written.format) || written.format == Format::Odps) return;
+  if (!options.separator && written.separator != (written.format == Format::Tsv ? '\t' : ','))
+    options.separator = written.separator;
+  if (options.nullSpellings.empty() && !written.null.empty()) options.nullSpellings = {written.null};
+}
+
+void requireAsWritten(const std::string& path, const Job::Write& write, const Reading& reading, Format format,
+                      const Shape& row) {
   const auto require = [&](bool holds, const std::string& fact) {
-    if (!holds) refuse(path, fact, columns, "columns=" + printable(write.columns));
+    if (!holds) refuse(path, fact, row, write.row);
   };
-  require(write.columns == columns, "was written with other columns");
-  require(write.hasHeader == options.hasHeader,
-          write.hasHeader ? "was written with a header, but has header=false here" : "was written with header=false");
-  require(write.separator == options.separator.value_or(separatorFor(path)),
-          "was written with sep=" + showValue({&write.separator, 1}));
-  require(options.skip == 0 && options.quote == '"' && options.nullSpellings.empty(),
+  const ReadOptions& options = reading.options;
+  const WriteOptions& written = write.options;
+  require(write.row == row, "was written with other columns");
+  require(isDelimited(format) == isDelimited(written.format) && isJson(format) == isJson(written.format),
+          "was written in another format");
+  if (!isDelimited(format) || format == Format::Odps) return;
+  require(written.hasHeader == options.hasHeader,
+          written.hasHeader ? "was written with a header, but has header=false here" : "was written with header=false");
+  require(written.separator == options.separator.value_or(format == Format::Tsv ? '\t' : ','),
+          "was written with sep=" + showValue({&written.separator, 1}));
+  const std::vector<std::string> nulls(written.null.empty() ? 0 : 1, written.null);
+  require(options.skip == 0 && options.quote == '"' && options.nullSpellings == nulls,
           "is not read as it was written, because of `skip=`, `quote=` or `null=`");
-}
-
-std::span<const Str> itemsOf(List* list) {
-  return {reinterpret_cast<const Str*>(list->items()), static_cast<std::size_t>(list->size)};
+  require(!options.spellings.decimalMark && !options.spellings.dateFormat && options.encoding.empty(),
+          "is not read as it was written, because of `decimal_mark=`, `date_format=` or `encoding=`");
 }
 
 /// For a file that the job has not written, such as one from an earlier run.
-void requireAlike(Job& job, const std::string& path, const CsvOptions& options, std::string_view columns,
-                  std::span<const Str> names, std::span<const Str> types) {
+void requireAlike(Job& job, const std::string& path, const ReadOptions& options, Format format, const Shape& row) {
   const auto file = std::make_shared<InputFiles>(std::vector{path}, InputOptions{}, job.staging, job.pipes);
-  if (file->hasPipes()) refuse(path, "is a pipe", columns, "columns=" + printable(columns));
+  if (file->hasPipes()) refuse(path, "is a pipe", row, row);
   if (std::error_code ignored; std::filesystem::is_empty(path, ignored)) return;
-  const std::vector<ColumnGuess> found = surveyColumns(file, options).columns;
+  const ColumnGuess found = surveyColumns(file, options).row;
   const auto require = [&](bool holds, const std::string& fact) {
-    if (!holds) refuse(path, "was not written by this job, and " + fact, columns, spellColumns(found));
+    if (!holds) refuse(path, "was not written by this job, and " + fact, row, found.rowShape());
   };
-  require(found.size() == names.size(), "has other columns");
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const auto column = options.hasHeader ? std::ranges::find(found, names[i].view(), &ColumnGuess::name)
-                                          : found.begin() + static_cast<std::ptrdiff_t>(i);
-    require(column != found.end(), "has other columns");
-    if (!column->types.fit(types[i].view()))
-      require(false, "`" + printable(column->name) + "` has another type there: " + column->reason());
+  const std::vector<PartitionValue> partition = partitionOf(path);
+  const auto isNamed = [&](const std::string& name) { return std::ranges::contains(row.parts, name, &Shape::name); };
+  const auto otherKeys =
+      std::ranges::count_if(partition, [&](const PartitionValue& each) { return !isNamed(each.key); });
+  require(std::ssize(found.fields()) - otherKeys == std::ssize(row.parts), "has other columns");
+  for (std::size_t i = 0; i < row.parts.size(); ++i) {
+    const bool isByPosition = !options.hasHeader && isDelimited(format) && partition.empty();
+    const ColumnGuess* column = isByPosition ? &found.fields()[i] : found.find(row.parts[i].name);
+    require(column != nullptr, "has other columns");
+    if (!column->types().fit(row.parts[i]))
+      require(false, "`" + printable(column->name()) + "` has another type there: " + column->reason());
   }
 }
 
 }  // namespace
 
-void rt_note_write(Task& task, Str path, bool hasHeader, Str columns) {
+void rt_expect_written(Task& task, Site site, std::int64_t table, Str row) {
   Job& job = *task.job;
-  if (path.view() == "-") return;
-  job.writes[plainPath(std::string(path.view()))] = {.number = job.writeCount++,
-                                                     .columns = std::string(columns.view()),
-                                                     .separator = job.destination->separator(),
-                                                     .hasHeader = hasHeader};
-}
-
-void rt_expect_written(Task& task, Site site, std::int64_t table, Str columns, List* names, List* types) {
-  Job& job = *task.job;
-  auto& [files, options] = job.files.at(table);
-  try {
-    for (std::size_t i = 0; i < files->size() && !options.separator; ++i) {
-      const Job::Write* write = findWrite(job, files->path(i));
-      if (write != nullptr && write->separator != separatorFor(files->path(i))) options.separator = write->separator;
+  Job::Files& read = job.files.at(table);
+  const Shape shape = unpackShape(row.data);
+  withSite(site, [&] {
+    Reading reading{.files = read.list, .options = read.options};
+    for (std::size_t i = 0; i < read.list->size(); ++i) {
+      if (const Job::Write* write = findWrite(job, read.list->path(i)))
+        adopt(write->options, reading.formatOf(i), read.options);
     }
-    for (std::size_t i = 0; i < files->size(); ++i) {
-      const std::string& path = files->path(i);
-      if (const Job::Write* write = findWrite(job, path)) {
-        requireAsWritten(path, *write, options, columns.view());
-      } else {
-        requireAlike(job, path, options, columns.view(), itemsOf(names), itemsOf(types));
-      }
+    reading.options = read.options;
+    for (std::size_t i = 0; i < read.list->size(); ++i) {
+      const std::string& path = read.list->path(i);
+      const Format format = *reading.formatOf(i).format;
+      const Job::Write* write = findWrite(job, path);
+      write != nullptr ? requireAsWritten(path, *write, reading, format, shape)
+                       : requireAlike(job, path, read.options, format, shape);
     }
-  } catch (const JobError& error) {
-    raise(site, error.what());
-  }
+  });
 }
 
 }  // namespace millrace::rt

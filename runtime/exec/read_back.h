@@ -6,16 +6,12 @@
 #include <cstdint>
 
 #include "runtime/abi/values.h"
-#include "runtime/values/list.h"
 
 namespace millrace::rt {
 
-/// Follows rt_declare_write(). `columns` is their record type, as a script spells it.
-MR_EXPORT void rt_note_write(Task& task, Str path, bool hasHeader, Str columns);
-
-/// Follows rt_declare_csv(). Stops the job unless each file was written with these `columns`, in a way that the read's
-/// options agree with, or was not written by the job and has the same `names`, with values that the `types` hold
-/// unchanged. A read that gives no separator takes the write's.
-MR_EXPORT void rt_expect_written(Task& task, Site site, std::int64_t table, Str columns, List* names, List* types);
+/// Follows rt_declare_read(). Stops the job unless each file was written with this `row`, a packed Shape, in a way that
+/// the read's options agree with, or was not written by the job and has the same names, with values that the types hold
+/// unchanged. A read that gives no format, separator or spelling of null takes the write's.
+MR_EXPORT void rt_expect_written(Task& task, Site site, std::int64_t table, Str row);
 
 }  // namespace millrace::rt

@@ -22,13 +22,10 @@ namespace millrace::rt {
 /// Runs `work` with a job's threads: one for each core, unless their number is given.
 void runWithThreads(std::optional<int> threads, const std::function<void()>& work);
 
-/// Under each number, the values that a program gave.
-using GivenValues = std::map<std::int64_t, std::vector<std::string>>;
+/// By the number that a program gave them under.
+using GivenValues = std::map<std::int64_t, Options>;
 
 /// Runs a program that has no stages on this thread, for its values. What it prints is dropped. Throws JobError.
 [[nodiscard]] GivenValues evaluate(const Program& program, JobOptions options);
-
-MR_EXPORT void rt_give_string(Task& task, std::int64_t number, Str value);
-MR_EXPORT void rt_give_int(Task& task, std::int64_t number, std::int64_t value);
 
 }  // namespace millrace::rt

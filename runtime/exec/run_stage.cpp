@@ -6,11 +6,12 @@
 #include <span>
 #include <utility>
 #include "runtime/abi/tuning.h"
+#include "runtime/exec/file_scan.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/memory_sources.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/exec/tables.h"
-#include "runtime/formats/line_source.h"
+#include "runtime/formats/file_sources.h"
 #include "runtime/join/join_table.h"
 #include "runtime/join/shuffle_join.h"
 #include "runtime/shuffle/fold_table.h"
@@ -21,14 +22,6 @@ namespace millrace::rt {
 namespace {
 
 using Records = std::vector<Piece>;
-
-std::vector<CsvColumn> csvColumns(const Feed& feed) {
-  std::vector<CsvColumn> columns;
-  for (const Column& column : std::span(feed.columns, static_cast<std::size_t>(feed.columnCount))) {
-    columns.push_back({column.name, std::string_view(column.type).ends_with('?'), column.isUsed != 0});
-  }
-  return columns;
-}
 
 std::size_t bytesIn(const Records& records) {
   std::size_t bytes = 0;
@@ -50,7 +43,12 @@ class StageJob {
       }
       joinAddresses_.push_back(joins_[i].get());
     }
-    for (const auto& worker : workers_) worker->joins = joinAddresses_.data();
+    for (const auto& worker : workers_) {
+      worker->joins = joinAddresses_.data();
+      worker->skipsBadRows = [this](std::int64_t table) {
+        return job_.files.at(scanned_.value_or(table)).options.skipsBadRows;
+      };
+    }
   }
 
   void run() {
@@ -82,12 +80,11 @@ class StageJob {
 
   Records takeShuffled(const Feed& feed) { return std::exchange(job_.shuffled.at(feed.id), {}); }
 
-  /// Null if it has no rows to give.
+  /// For any feed but files. Null if it has no rows to give.
   std::unique_ptr<Source> open(std::size_t index) {
     const Feed& feed = feeds_[index];
     switch (feed.from) {
-      case Feed::From::Csv: return openDelimited(job_, feed.id, csvColumns(feed));
-      case Feed::From::Lines: return openLines(job_.files.at(feed.id).list);
+      case Feed::From::Files: break;
       case Feed::From::Items: return openItems((*feed.items)->size);
       case Feed::From::Groups:
       case Feed::From::Total: return openGroups(feed);
@@ -129,9 +126,20 @@ class StageJob {
   void runFeeds(std::size_t begin, std::size_t end, Outlet& outlet) {
     for (std::size_t index = begin; index < end && !outlet.progress.isDone; ++index) {
       if (isDiverted(index, end)) continue;
-      if (const std::unique_ptr<Source> source = open(index))
+      if (feeds_[index].from == Feed::From::Files) {
+        runFiles(feeds_[index], outlet);
+      } else if (const std::unique_ptr<Source> source = open(index)) {
         runStage(*source, workers_, workFor(feeds_[index], outlet), outlet.progress);
+      }
     }
+  }
+
+  void runFiles(const Feed& feed, Outlet& outlet) {
+    const Reading reading = readingFor(job_, feed);
+    scanned_ = feed.id;
+    for (std::unique_ptr<Source>& source : openFiles(reading))
+      runStage(*std::exchange(source, nullptr), workers_, workFor(feed, outlet), outlet.progress);
+    scanned_.reset();
   }
 
   StageWork workFor(const Feed& feed, Outlet& outlet) {
@@ -142,6 +150,8 @@ class StageJob {
     const auto deliver = [&](MorselOutput output) {
       job_.console.printAside(output.printed);
       job_.counters.add(output.counters);
+      for (BadRow& row : output.unreadable) job_.badRows.addUnreadable(feed.id, std::move(row));
+      for (auto& [table, row] : output.rejected) job_.badRows.addRejected(scanned_.value_or(table), std::move(row));
       return std::ranges::all_of(output.pieces, outlet.take);
     };
     const auto describe = [&](Task& task, const void* view) {
@@ -161,8 +171,8 @@ class StageJob {
 
   void runToOutput(Destination& destination) {
     for (const auto& worker : workers_) {
-      worker->separator = destination.separator();
-      worker->marksBlankRows = destination.isReadBack();
+      worker->style = destination.style();
+      worker->numberPartition = [&](const auto& values) { return destination.numberPartition(values); };
     }
     destination.begin(headingsOf(stage_));
     runAll({.take = [&](const Piece& piece) { return destination.add(piece); }});
@@ -214,6 +224,8 @@ class StageJob {
   std::span<const Feed> feeds_;
   std::vector<std::unique_ptr<JoinTable>> joins_;
   std::vector<const JoinTable*> joinAddresses_;
+  /// The `read` whose files are being run.
+  std::optional<std::int64_t> scanned_;
   Workers workers_ = makeWorkers();
 };
 

@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include <algorithm>
 #include "runtime/memory/memory_limit.h"
 
 namespace millrace::rt {
@@ -99,33 +100,57 @@ class StageRun {
     Task& task = *workers_[static_cast<std::size_t>(tbb::this_task_arena::current_thread_index())];
     guardStack(task);
     task.position = (progress_.morsels + token.number) << 32;
-    task.row = 0;
     task.rowsLeft = token.rowsAllowed = rowsLeft_;
+    token.output = {};
     std::exception_ptr error;
-    const auto context = [&] {
-      return work_.describe ? work_.describe(task, token.view) : token.morsel->describe(task.row);
-    };
     try {
-      work_.run(task, token.view);
+      for (const void* view = token.view; view != nullptr && runView(token, task, view) && !task.cancelled;)
+        view = token.morsel->nextView();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    token.rowCount = token.rowsAllowed - task.rowsLeft;
+    token.output.pieces = task.output.take();
+    token.output.printed = std::exchange(task.printed, {});
+    token.output.counters = std::exchange(task.counters, {});
+    std::ranges::sort(token.output.unreadable, {}, &BadRow::order);
+    task.isMuted = task.isRejecting = false;
+    task.rejections.clear();
+    task.callDepth = 0;
+    if (error) std::rethrow_exception(error);
+  }
+
+  /// False if the stage has enough rows.
+  bool runView(Token& token, Task& task, const void* view) {
+    const auto context = [&] { return work_.describe ? work_.describe(task, view) : token.morsel->describe(task.row); };
+    token.output.unreadable.append_range(token.morsel->takeSkipped());
+    task.row = 0;
+    bool wantsMore = true;
+    try {
+      work_.run(task, view);
     } catch (const EnoughRows&) {
       // The morsels before this one can only leave it fewer rows, so it is the last.
       isEnding_ = true;
+      wantsMore = false;
+      if (!token.output.unreadable.empty()) {
+        std::erase_if(token.output.unreadable,
+                      [last = token.morsel->locate(task.row).order](const BadRow& row) { return row.order > last; });
+      }
     } catch (JobError& thrown) {
       thrown.setContext(context());
-      error = std::current_exception();
+      throw;
     } catch (const std::bad_alloc&) {
       JobError lack = outOfMemory();
       lack.setContext(context());
-      error = std::make_exception_ptr(lack);
+      throw JobError(lack);
     }
-    token.rowCount = token.rowsAllowed - task.rowsLeft;
-    token.output = {.pieces = task.output.take(),
-                    .printed = std::exchange(task.printed, {}),
-                    .counters = std::exchange(task.counters, {})};
-    task.isMuted = false;
-    task.callDepth = 0;
-    if (error) std::rethrow_exception(error);
-    token.morsel->checkRest();
+    for (Rejection& rejection : std::exchange(task.rejections, {})) {
+      task.row = rejection.row;
+      BadRow row = work_.describe ? BadRow{.order = {-1, 0}, .place = context()} : token.morsel->locate(task.row);
+      row.reason = std::move(rejection.reason);
+      token.output.rejected.emplace_back(rejection.table, std::move(row));
+    }
+    return wantsMore;
   }
 
   /// False if the token's rows reach the limit. If it went past that, it runs again, to stop at just the right row.
@@ -133,7 +158,10 @@ class StageRun {
     if (!progress_.rowsLeft) return true;
     if (token.rowCount >= rowsLeft_ && token.rowsAllowed != rowsLeft_) {
       token.error = nullptr;
-      attempt(token, [&](Token& again) { runRows(again); });
+      attempt(token, [&](Token& again) {
+        again.view = again.morsel->viewAgain(again.view);
+        runRows(again);
+      });
     }
     *progress_.rowsLeft -= token.rowCount;
     if (*progress_.rowsLeft != 0) rowsLeft_ = *progress_.rowsLeft;

@@ -24,6 +24,10 @@ struct MorselOutput {
   std::vector<Piece> pieces;
   std::string printed;
   Counters counters;
+  /// In input order.
+  std::vector<BadRow> unreadable;
+  /// Each with its Rejection::table.
+  std::vector<std::pair<std::int64_t, BadRow>> rejected;
 };
 
 /// What std::bad_alloc means to a user.

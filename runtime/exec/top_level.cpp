@@ -2,12 +2,12 @@
 
 #include "runtime/exec/top_level.h"
 
-#include <cctype>
 #include <limits>
-#include <span>
+#include <utility>
 
+#include "runtime/exec/folder_destination.h"
 #include "runtime/exec/job.h"
-#include "runtime/formats/file_format.h"
+#include "runtime/storage/path_pattern.h"
 #include "runtime/values/text_builder.h"
 
 namespace millrace::rt {
@@ -18,13 +18,27 @@ const T& param(const Task& task, std::int64_t number) {
   return std::get<T>(task.job->options.params[static_cast<std::size_t>(number)].value());
 }
 
-std::string pathFrom(Str text) {
-  if (text.view().contains('\0')) throw JobError("the path " + showValue(text.view()) + " holds a zero byte");
-  return std::string(text.view());
+Options takeGiven(Job& job, std::int64_t number) { return std::exchange(job.given[number], {}); }
+
+void requireOneUse(const Job& job, const std::string& path) {
+  const std::string plain = plainPath(path);
+  if (std::error_code ignored;
+      job.badRows.goTo(plain) && job.writes.contains(plain) && !std::filesystem::is_other(plain, ignored))
+    throw JobError("`rejects=` and `write` both name " + printable(path) + "\nhelp: keep the rejects somewhere else");
 }
 
-std::span<const Str> stringsIn(List* list) {
-  return {reinterpret_cast<const Str*>(list->items()), static_cast<std::size_t>(list->size)};
+std::unique_ptr<Destination> destinationFor(Job& job, const Options& given, const Shape& row, std::int64_t partCount) {
+  const std::string path = given.text("path", "-");
+  const bool isOdpsTable = path != "-" && !path.empty() && readSchemaFile(path, job.staging) != nullptr;
+  WriteOptions options = WriteOptions::from(given, isOdpsTable);
+  if (path != "-") job.writes[plainPath(path)] = {.number = job.writeCount++, .row = row, .options = options};
+  if (path != "-") requireOneUse(job, path);
+  if (options.isFolder()) return makeFolder(std::move(options), row, partCount, job.staging);
+  const bool isPlain =
+      given.text("format").empty() && given.text("sep").empty() && options.hasHeader && options.null.empty();
+  if (path == "-" && isPlain && job.console.isTerminal())
+    return makeAligned(job.console, std::numeric_limits<std::int64_t>::max());
+  return makeFile(std::move(options), job.staging, job.console);
 }
 
 }  // namespace
@@ -37,47 +51,31 @@ std::int64_t rt_param_int(Task& task, std::int64_t number) { return param<std::i
 double rt_param_float(Task& task, std::int64_t number) { return param<double>(task, number); }
 bool rt_param_bool(Task& task, std::int64_t number) { return param<bool>(task, number); }
 
-void rt_declare_files(Task& task, Site site, std::int64_t table, List* patterns, bool missingOk, bool isRescanned) {
+void rt_give_string(Task& task, std::int64_t number, Str name, Str value) {
+  task.job->given[number][std::string(name.view())].emplace_back(value.view());
+}
+
+void rt_give_int(Task& task, std::int64_t number, Str name, std::int64_t value) {
+  task.job->given[number][std::string(name.view())].push_back(std::to_string(value));
+}
+
+void rt_declare_read(Task& task, Site site, std::int64_t table, bool isRescanned) {
   Job& job = *task.job;
   withSite(site, [&] {
-    std::vector<std::string> paths;
-    for (const Str pattern : stringsIn(patterns)) paths.push_back(pathFrom(pattern));
-    const InputOptions options{.missingOk = missingOk, .readRepeatedly = isRescanned};
-    job.files[table] = {.list = std::make_shared<InputFiles>(paths, options, job.staging, job.pipes)};
+    ReadOptions options = ReadOptions::from(takeGiven(job, table));
+    job.badRows.writeThoseFoundBy(options.source);
+    const InputOptions listing{.missingOk = options.missingOk, .readRepeatedly = isRescanned};
+    auto files = std::make_shared<InputFiles>(options.source, listing, job.staging, job.pipes);
+    if (options.skipsBadRows) job.badRows.declare(table, options.rejects, *files);
+    if (!options.rejects.empty()) requireOneUse(job, options.rejects);
+    job.files[table] = {.list = std::move(files), .options = std::move(options)};
   });
 }
 
-void rt_declare_csv(Task& task, Site site, std::int64_t table, Str format, Str separator, Str quote, bool hasHeader,
-                    std::int64_t skip, List* nullSpellings) {
-  CsvOptions& options = task.job->files.at(table).csv;
-  withSite(site, [&] {
-    std::vector<std::string> nulls;
-    for (const Str spelling : stringsIn(nullSpellings)) nulls.emplace_back(spelling.view());
-    options = csvOptionsFrom(format.view(), separator.view(), quote.view(), hasHeader, skip, std::move(nulls));
-  });
-}
-
-void rt_declare_write(Task& task, Site site, Str path, Str format, Str separator, bool hasHeader,
-                      std::int64_t partCount) {
+void rt_declare_write(Task& task, Site site, std::int64_t sink, Str row, std::int64_t partCount) {
   Job& job = *task.job;
-  withSite(site, [&] {
-    const std::string target = pathFrom(path);
-    const std::optional<char> given = separatorFrom(format.view(), separator.view());
-    if (target == "-" && job.console.isTerminal() && !given && hasHeader) {
-      job.destination = makeAligned(job.console, std::numeric_limits<std::int64_t>::max());
-      return;
-    }
-    requireDelimitedFormat(target);
-    const char between = given.value_or(separatorFor(target));
-    requireUsableSeparator(between);
-    // Numbers and booleans are written without quotes.
-    if (std::isalnum(static_cast<unsigned char>(between)) != 0 || std::string_view(".+-").contains(between)) {
-      throw JobError("`sep` cannot be a letter, a digit, `.`, `+` or `-`");
-    }
-    job.destination = target.ends_with('/') ? makeParts(job.staging.createFolder(target), partCount, between, hasHeader)
-                                            : makeDelimited(target == "-" ? nullptr : job.staging.create(target),
-                                                            job.console, between, hasHeader);
-  });
+  withSite(site,
+           [&] { job.destination = destinationFor(job, takeGiven(job, sink), unpackShape(row.data), partCount); });
 }
 
 void rt_declare_show(Task& task, Site site, std::int64_t sink, std::int64_t maxRows) {

@@ -15,15 +15,15 @@ MR_EXPORT std::int64_t rt_param_int(Task& task, std::int64_t number);
 MR_EXPORT double rt_param_float(Task& task, std::int64_t number);
 MR_EXPORT bool rt_param_bool(Task& task, std::int64_t number);
 
-/// Lists a table's files as they are now.
-MR_EXPORT void rt_declare_files(Task& task, Site site, std::int64_t table, List* patterns, bool missingOk,
-                                bool isRescanned);
-/// An empty `format` or `separator` is left to each file's name, and an empty `quote` turns quoting off.
-MR_EXPORT void rt_declare_csv(Task& task, Site site, std::int64_t table, Str format, Str separator, Str quote,
-                              bool hasHeader, std::int64_t skip, List* nullSpellings);
-/// These come before any of an output's stages, so that a wrong path is found before work is done.
-MR_EXPORT void rt_declare_write(Task& task, Site site, Str path, Str format, Str separator, bool hasHeader,
-                                std::int64_t partCount);
+/// Adds to the value of an option of the table or sink whose id is `number`.
+MR_EXPORT void rt_give_string(Task& task, std::int64_t number, Str name, Str value);
+MR_EXPORT void rt_give_int(Task& task, std::int64_t number, Str name, std::int64_t value);
+
+/// Takes a table's options, and lists its files as they are now.
+MR_EXPORT void rt_declare_read(Task& task, Site site, std::int64_t table, bool isRescanned);
+/// These come before any of an output's stages, so that a wrong path is found before work is done. `row` is a packed
+/// Shape.
+MR_EXPORT void rt_declare_write(Task& task, Site site, std::int64_t sink, Str row, std::int64_t partCount);
 MR_EXPORT void rt_declare_show(Task& task, Site site, std::int64_t sink, std::int64_t maxRows);
 
 }  // namespace millrace::rt

@@ -5,7 +5,6 @@
 
 namespace millrace::rt {
 namespace {
-
 /// False, with only a part copied, if the text needs quotes.
 bool copyIfPlain(char* out, Str text, char separator) {
   for (std::uint32_t done = 0; done < text.size; done += csv::kChunk) {
@@ -40,18 +39,18 @@ char* rt_csv_write_any_text(char* out, Str text, std::int64_t separator, bool qu
   return isPlain ? out + text.size : writeQuoted(out, text);
 }
 
-std::string csvHeader(std::span<const std::string> names, char separator) {
+std::string csvRow(std::span<const std::string> fields, char separator) {
   std::size_t room = kPadding;
-  for (const std::string& name : names) room += (2 * name.size()) + 3;
+  for (const std::string& field : fields) room += (2 * field.size()) + 3;
   std::string row(room, '\0');
   char* end = row.data();
-  for (const std::string& name : names) {
-    if (&name != names.data()) *end++ = separator;
-    const std::string padded = name + std::string(kPadding, '\0');
-    end = rt_csv_write_text(end, {.data = padded.data(), .size = static_cast<std::uint32_t>(name.size())}, separator,
+  for (const std::string& field : fields) {
+    if (&field != fields.data()) *end++ = separator;
+    const std::string padded = field + std::string(kPadding, '\0');
+    end = rt_csv_write_text(end, {.data = padded.data(), .size = static_cast<std::uint32_t>(field.size())}, separator,
                             false);
   }
-  row.resize(static_cast<std::size_t>(rt_csv_end_row(row.data(), end, separator, std::ssize(names)) - row.data()));
+  row.resize(static_cast<std::size_t>(rt_csv_end_row(row.data(), end, separator, std::ssize(fields)) - row.data()));
   return row;
 }
 

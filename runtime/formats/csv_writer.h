@@ -61,7 +61,7 @@ MR_INLINE char* rt_csv_end_row(char* rowBegin, char* end, std::int64_t separator
   return end + 1;
 }
 
-/// The header row, with its newline.
-[[nodiscard]] std::string csvHeader(std::span<const std::string> names, char separator);
+/// A row of strings, such as a header, with its newline.
+[[nodiscard]] std::string csvRow(std::span<const std::string> fields, char separator);
 
 }  // namespace millrace::rt

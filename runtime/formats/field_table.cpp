@@ -49,6 +49,13 @@ void blankOutNulls(const char* text, std::string_view spelling, std::optional<ch
   }
 }
 
+void dropFirstSpaces(const char* text, std::optional<char> quote, std::span<std::uint32_t> before,
+                     const std::uint32_t* after) {
+  for (std::size_t row = 0; row < before.size(); ++row) {
+    if (before[row] + 1 < after[row] && text[before[row] + 1] == ' ' && text[before[row]] != quote) ++before[row];
+  }
+}
+
 /// A view marks a quoted empty field with `"`, whatever the file's quote is.
 void markQuotedEmpties(const char* text, char quote, std::span<std::uint32_t> before, std::uint32_t* after) {
   for (std::size_t row = 0; row < before.size(); ++row) {
@@ -66,15 +73,16 @@ void FieldTable::build(InputWindow& window, const RecordIndex& index, const RowL
   index_ = &index;
   layout_ = &layout;
   problem_.reset();
+  skipped_.clear();
   for (auto* buffer : {&firstFields_, &before_, &after_}) buffer->trim();
 
-  const std::uint32_t invalidPosition = findInvalidUtf8();
-  rowsAreListed_ = invalidPosition != index.end() || !recordsAreRows();
+  const std::uint32_t invalidPosition = findInvalidUtf8(index.begin());
+  rowsAreListed_ = invalidPosition != index.end() || !index.skippedFaults().empty() || !recordsAreRows();
   const std::uint32_t rows = rowsAreListed_ ? listRows(invalidPosition) : index.records();
-  if (!problem_ && index.fault() != RecordFault::None) problem_ = syntaxProblem(window, index);
+  if (!problem_ && index.fault()) problem_ = syntaxProblem(window, *index.fault());
 
   const bool hasNulls = std::ranges::any_of(layout.nullSpellings, [](const auto& list) { return !list.empty(); });
-  if (rowsAreListed_ || index.features().quotes || index.features().returns || hasNulls) {
+  if (rowsAreListed_ || index.features().quotes || index.features().returns || hasNulls || layout.hasSpacedSeparators) {
     cutColumns(rows);
     return;
   }
@@ -86,17 +94,23 @@ void FieldTable::build(InputWindow& window, const RecordIndex& index, const RowL
            .rows = rows};
 }
 
-std::uint32_t FieldTable::rowPosition(std::uint32_t row) const {
-  if (row >= view_.rows) return index_->begin();
-  return bound(rowsAreListed_ ? firstFields_.data()[row] : row * layout_->width) + 1;
+std::pair<std::uint32_t, std::uint32_t> FieldTable::extentOf(std::uint32_t row) const {
+  if (row >= view_.rows) return {index_->begin(), index_->begin()};
+  const std::uint32_t first = rowsAreListed_ ? firstFields_.data()[row] : row * layout_->width;
+  return {bound(first) + 1, bound(first + layout_->width)};
 }
 
 /// The end of the records if there is none.
-std::uint32_t FieldTable::findInvalidUtf8() const {
-  if (!index_->features().nonAscii) return index_->end();
-  const std::string_view text = window_->slice(index_->begin(), index_->end());
-  return index_->begin() +
-         static_cast<std::uint32_t>(simdutf::validate_utf8_with_errors(text.data(), text.size()).count);
+std::uint32_t FieldTable::findInvalidUtf8(std::uint32_t from) const {
+  if (!index_->features().nonAscii && index_->skippedFaults().empty()) return index_->end();
+  const std::string_view text = window_->slice(from, index_->end());
+  return from + static_cast<std::uint32_t>(simdutf::validate_utf8_with_errors(text.data(), text.size()).count);
+}
+
+RowProblem FieldTable::encodingProblemAt(std::uint32_t firstField, std::uint32_t position) const {
+  std::uint32_t field = firstField;
+  while (bound(field + 1) < position) ++field;
+  return encodingProblem(bound(firstField) + 1, field - firstField, window_->slice(bound(field) + 1, bound(field + 1)));
 }
 
 /// Whether every record has the right width and none is blank.
@@ -128,25 +142,31 @@ std::uint32_t FieldTable::listRows(std::uint32_t invalidPosition) {
   const char* text = window_->text();
   std::uint32_t* firstFields = firstFields_.reserve(index_->records());
   std::uint32_t rows = 0;
+  std::span<const RecordFault> faults = index_->skippedFaults();
   for (std::uint32_t first = 0, last = 0; first < index_->fields(); first = last) {
     ++last;
     while (text[bound(last)] != '\n') ++last;
     const std::uint32_t start = bound(first) + 1;
     const std::uint32_t end = bound(last);
-    if (invalidPosition < end) {
-      std::uint32_t field = first;
-      while (bound(field + 1) < invalidPosition) ++field;
-      problem_ = encodingProblem(start, field - first, window_->slice(bound(field) + 1, bound(field + 1)));
-      break;
-    }
     const std::uint32_t fields = last - first;
-    const bool isBlank = end - start == fields - 1 + (text[end - 1] == '\r' ? 1 : 0);
-    if (isBlank && !layout_->dialect.keepsBlankRows) continue;
-    if (fields != layout_->width) {
+    const bool isBlank = end - start == fields - 1 + (text[end - 1] == '\r' ? 1 : 0) ||
+                         (fields == 1 && layout_->width != 1 &&
+                          window_->slice(start, end).find_first_not_of(" \t\r") == std::string_view::npos);
+    if (!faults.empty() && faults.front().start == start) {
+      problem_ = syntaxProblem(*window_, faults.front());
+      faults = faults.subspan(1);
+    } else if (invalidPosition < end) {
+      problem_ = encodingProblemAt(first, invalidPosition);
+    } else if (fields != layout_->width && !isBlank) {
       problem_ = widthProblem(start, window_->slice(start, end), fields, *layout_);
-      break;
+    } else if (!isBlank || (layout_->dialect.keepsBlankRows && fields == layout_->width)) {
+      firstFields[rows++] = first;
     }
-    firstFields[rows++] = first;
+    if (!problem_) continue;
+    if (!layout_->dialect.skipsBadRows) break;
+    problem_->end = end;
+    skipped_.push_back(*std::exchange(problem_, std::nullopt));
+    if (invalidPosition < end) invalidPosition = findInvalidUtf8(end + 1);
   }
   return rows;
 }
@@ -174,6 +194,8 @@ void FieldTable::cutColumns(std::uint32_t rows) {
     std::uint32_t* after = after_.data() + start;
     columnStarts_.data()[column] = start;
     cutColumn(layout_->usedFields[column], before.data(), after);
+    if (layout_->hasSpacedSeparators && layout_->usedFields[column] != 0)
+      dropFirstSpaces(view_.text, quote, before, after);
     if (column < layout_->nullSpellings.size()) {
       for (const std::string& spelling : layout_->nullSpellings[column]) {
         if (!spelling.empty()) blankOutNulls(view_.text, spelling, quote, before, after);

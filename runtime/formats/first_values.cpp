@@ -1,7 +1,7 @@
 #include "runtime/formats/first_values.h"
 
-#include "runtime/formats/column_guess.h"
-#include "runtime/formats/fields.h"
+#include "runtime/columns/column_guess.h"
+#include "runtime/columns/fields.h"
 
 namespace millrace::rt {
 
@@ -10,16 +10,22 @@ Contradiction FirstValues::Surprise::contradiction() const {
           value};
 }
 
-std::optional<FirstValues::Surprise> FirstValues::look(const FieldsView& view) {
+std::optional<FirstValues::Surprise> FirstValues::look(const FieldsView& view, const RowLayout& layout,
+                                                       const Spellings& spellings) {
   std::optional<Surprise> earliest;
-  std::erase_if(awaited_, [&](const Column& column) {
-    const std::vector<std::int64_t> rows = narrowingRows(view, column.inView, {});
-    if (rows.empty()) return false;
-    const std::string_view value = rt_field(view, rows.front(), column.inView).view();
-    if (!FieldTypes().with(value).isText() && (!earliest || rows.front() < earliest->row))
-      earliest = {.row = rows.front(), .column = column.name, .value = std::string(value)};
-    return true;
-  });
+  for (std::int64_t column = 0; column < std::ssize(layout.columns); ++column) {
+    const std::string& name = layout.columns[column].shape->name;
+    if (!awaited_.contains(name)) continue;
+    for (std::int64_t row = 0; row < view.rows; ++row) {
+      const Str value = rt_field(view, row, column);
+      const FieldTypes types = FieldTypes().with(value, spellings);
+      if (!types.hasSeenValue()) continue;
+      if (!types.isText() && (!earliest || row < earliest->row))
+        earliest = {.row = row, .column = name, .value = std::string(value.view())};
+      awaited_.erase(name);
+      break;
+    }
+  }
   return earliest;
 }
 

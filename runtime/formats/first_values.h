@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
-
-#include "runtime/abi/source.h"
-#include "runtime/formats/guessed_fields.h"
+#include "runtime/formats/row_layout.h"
 
 namespace millrace::rt {
 
@@ -22,19 +19,14 @@ class FirstValues {
     [[nodiscard]] Contradiction contradiction() const;
   };
 
-  /// `inView` counts the columns in use.
-  void await(std::string name, std::int64_t inView) { awaited_.push_back({std::move(name), inView}); }
+  void await(std::string column) { awaited_.insert(std::move(column)); }
   [[nodiscard]] bool isAwaiting() const { return !awaited_.empty(); }
   /// Takes the views one at a time, in input order. Gives the earliest first value that is not text.
-  [[nodiscard]] std::optional<Surprise> look(const FieldsView& view);
+  [[nodiscard]] std::optional<Surprise> look(const FieldsView& view, const RowLayout& layout,
+                                             const Spellings& spellings);
 
  private:
-  struct Column {
-    std::string name;
-    std::int64_t inView;
-  };
-
-  std::vector<Column> awaited_;
+  std::set<std::string> awaited_;
 };
 
 }  // namespace millrace::rt

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "runtime/formats/buffer.h"
+#include "runtime/columns/buffer.h"
 #include "runtime/storage/input.h"
 
 namespace millrace::rt {

@@ -8,23 +8,31 @@ void RecordIndex::reset(std::uint32_t position) {
   begin_ = end_ = position;
   records_ = lines_ = fields_ = 0;
   features_ = {};
-  fault_ = RecordFault::None;
+  fault_.reset();
+  skippedFaults_.clear();
   bounds_.trim();
   *bounds_.reserve(1) = position - 1;
 }
 
 void RecordIndex::extend(InputWindow& window, const Dialect& dialect, std::uint32_t goal, std::size_t maxWindowBytes) {
-  while (end_ < goal && fault_ == RecordFault::None) {
-    const ScanStop stop = scan(window, dialect, goal);
-    if (stop == ScanStop::Goal) return;
+  using Kind = RecordFault::Kind;
+  while (end_ < goal && !fault_) {
+    const Scan found = scan(window, dialect, goal);
+    if (found.stop == ScanStop::Goal) return;
     const std::size_t unfinished = window.end() - end_;
-    if (stop == ScanStop::Malformed) {
-      fault_ = window.text()[faultPosition_ - 1] == '\r' ? RecordFault::LoneReturn : RecordFault::TextAfterQuote;
-    } else if (window.isAtInputEnd()) {
-      if (unfinished == 0) return;
-      fault_ = RecordFault::UnclosedQuote;
+    const auto faultOf = [&](Kind kind) {
+      return RecordFault{
+          .kind = kind, .start = end_, .field = found.fields, .position = std::max(found.stoppedAt, end_)};
+    };
+    if (found.stop == ScanStop::Malformed) {
+      const Kind inText = window.text()[found.stoppedAt - 1] == '\r' ? Kind::LoneReturn : Kind::TextAfterQuote;
+      if (takeFault(window, dialect, faultOf(dialect.framing == Framing::Lines ? inText : Kind::ImpossibleSize)))
+        continue;
+    }
+    if (window.isAtInputEnd()) {
+      if (!takeUnfinished(window, dialect, faultOf(Kind::UnclosedQuote))) return;
     } else if (unfinished >= kMaxRecordBytes) {
-      fault_ = RecordFault::TooLong;
+      if (!takeFault(window, dialect, faultOf(Kind::TooLong))) fault_ = faultOf(Kind::TooLong);
     } else if (window.size() >= maxWindowBytes) {
       return;
     } else {
@@ -34,10 +42,42 @@ void RecordIndex::extend(InputWindow& window, const Dialect& dialect, std::uint3
   }
 }
 
-ScanStop RecordIndex::scan(const InputWindow& window, const Dialect& dialect, std::uint32_t goal) {
+/// At the end of the input. False if nothing is left.
+bool RecordIndex::takeUnfinished(const InputWindow& window, const Dialect& dialect, const RecordFault& unclosed) {
+  const std::size_t left = window.end() - end_;
+  if (left == 0 || (dialect.framing == Framing::BsonDocuments && left == 1 && window.addedNewline())) return false;
+  if (dialect.framing == Framing::Lines) {
+    takeFault(window, dialect, unclosed);
+  } else {
+    addRecord(window, window.end());
+  }
+  return true;
+}
+
+bool RecordIndex::takeFault(const InputWindow& window, const Dialect& dialect, const RecordFault& fault) {
+  if (!dialect.skipsBadRows) {
+    fault_ = fault;
+    return true;
+  }
+  const std::size_t newline = window.slice(end_, window.end()).find('\n');
+  if (newline == std::string_view::npos) return false;
+  skippedFaults_.push_back(fault);
+  addRecord(window, end_ + static_cast<std::uint32_t>(newline) + 1);
+  return true;
+}
+
+void RecordIndex::addRecord(const InputWindow& window, std::uint32_t end) {
+  lines_ += static_cast<std::uint32_t>(std::ranges::count(window.slice(end_, end), '\n'));
+  bounds_.data()[++fields_] = end - 1;
+  ++records_;
+  end_ = end;
+}
+
+/// The result's `fields` are those of the unfinished record alone.
+Scan RecordIndex::scan(const InputWindow& window, const Dialect& dialect, std::uint32_t goal) {
   const std::size_t used = std::size_t{fields_} + 1;
   std::uint32_t* out = bounds_.reserve(used + (window.end() - end_) + kPadding, used) + used;
-  const Scan found =
+  Scan found =
       scanText(dialect, {.text = window.text(), .begin = end_, .goal = goal, .end = window.end(), .fieldEnds = out});
 
   // The scan's counts include what it saw of an unfinished record.
@@ -47,16 +87,17 @@ ScanStop RecordIndex::scan(const InputWindow& window, const Dialect& dialect, st
     const auto unfinishedNewlines = std::ranges::count(window.slice(found.recordsEnd, found.stoppedAt), '\n');
     lines_ += found.quotedNewlines - static_cast<std::uint32_t>(unfinishedNewlines);
   }
+  if (dialect.framing == Framing::Lines) lines_ += found.records;
+  if (dialect.framing == Framing::JsonObjects)
+    lines_ += static_cast<std::uint32_t>(std::ranges::count(window.slice(end_, found.recordsEnd), '\n'));
   end_ = found.recordsEnd;
   records_ += found.records;
-  lines_ += found.records;
   fields_ += wholeFields;
   features_.quotes |= found.features.quotes;
   features_.returns |= found.features.returns;
   features_.nonAscii |= found.features.nonAscii;
-  faultField_ = found.fields - wholeFields;
-  faultPosition_ = found.stoppedAt;
-  return found.stop;
+  found.fields -= wholeFields;
+  return found;
 }
 
 }  // namespace millrace::rt

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "runtime/formats/buffer.h"
+#include <span>
+#include <vector>
+#include "runtime/columns/buffer.h"
 #include "runtime/formats/input_window.h"
 #include "runtime/formats/text_scan.h"
 
@@ -12,8 +14,16 @@ namespace millrace::rt {
 /// The longest record or line, with its line ending.
 inline constexpr std::uint32_t kMaxRecordBytes = std::uint32_t{256} << 20;
 
-/// What is wrong with the record that follows the indexed ones.
-enum class RecordFault : std::uint8_t { None, TextAfterQuote, LoneReturn, UnclosedQuote, TooLong };
+struct RecordFault {
+  enum class Kind : std::uint8_t { TextAfterQuote, LoneReturn, UnclosedQuote, TooLong, ImpossibleSize };
+
+  Kind kind;
+  /// Where the record starts.
+  std::uint32_t start;
+  /// Which of its fields the fault is in, from 0.
+  std::uint32_t field;
+  std::uint32_t position;
+};
 
 /// How far to read past what is needed, so that an ordinary record's end takes no second read.
 [[nodiscard]] inline std::size_t readAheadBytes() { return std::min<std::size_t>(tuning().morselBytes, 2048); }
@@ -37,13 +47,18 @@ class RecordIndex {
   [[nodiscard]] const std::uint32_t* bounds() const { return bounds_.data(); }
   [[nodiscard]] const TextFeatures& features() const { return features_; }
 
-  [[nodiscard]] RecordFault fault() const { return fault_; }
-  /// Which of its record's fields the fault is in, from 0.
-  [[nodiscard]] std::uint32_t faultField() const { return faultField_; }
-  [[nodiscard]] std::uint32_t faultPosition() const { return faultPosition_; }
+  /// What is wrong with the record that follows the indexed ones.
+  [[nodiscard]] const std::optional<RecordFault>& fault() const { return fault_; }
+  /// Under Dialect::skipsBadRows, the first line of each of these is indexed as a record of one field.
+  [[nodiscard]] std::span<const RecordFault> skippedFaults() const { return skippedFaults_; }
 
  private:
-  ScanStop scan(const InputWindow& window, const Dialect& dialect, std::uint32_t goal);
+  Scan scan(const InputWindow& window, const Dialect& dialect, std::uint32_t goal);
+  /// Takes all up to `end` as a record of one field.
+  bool takeUnfinished(const InputWindow& window, const Dialect& dialect, const RecordFault& unclosed);
+  void addRecord(const InputWindow& window, std::uint32_t end);
+  /// False if its line has yet to be read to its end.
+  bool takeFault(const InputWindow& window, const Dialect& dialect, const RecordFault& fault);
 
   Buffer<std::uint32_t> bounds_;
   std::uint32_t begin_ = 0;
@@ -52,9 +67,8 @@ class RecordIndex {
   std::uint32_t lines_ = 0;
   std::uint32_t fields_ = 0;
   TextFeatures features_;
-  RecordFault fault_ = RecordFault::None;
-  std::uint32_t faultField_ = 0;
-  std::uint32_t faultPosition_ = 0;
+  std::optional<RecordFault> fault_;
+  std::vector<RecordFault> skippedFaults_;
 };
 
 }  // namespace millrace::rt

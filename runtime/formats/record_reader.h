@@ -16,14 +16,19 @@ class RecordReader {
   /// `name` is for messages.
   RecordReader(Input& input, std::string name);
 
-  /// Passes over a UTF-8 byte order mark, and refuses UTF-16. Only before anything else is read.
-  void skipByteOrderMark();
+  /// Passes over a UTF-8 byte order mark, and refuses what is plainly not such text. Only before anything else is read.
+  void startText();
+  /// What comes next, up to a newline or the end. It may be cut short past `mostBytes`.
+  [[nodiscard]] std::string_view peekLine(std::size_t mostBytes);
+  /// Passes some of what peekLine() gave, or all of it and its newline.
+  void skipBytes(std::size_t count);
   void skipLines(std::int64_t count);
   /// The next row, as a view of all its fields that is good until the next call. Null at the end.
   const FieldsView* nextRow(const Dialect& dialect);
 
   /// The number of fields in the row last given.
   [[nodiscard]] std::uint32_t width() const { return layout_.width; }
+  [[nodiscard]] std::int64_t rowLine() const { return rowLine_; }
   /// Where the row last given starts, for a message.
   [[nodiscard]] std::string describeRow() const { return describeLine(name_, rowLine_); }
 

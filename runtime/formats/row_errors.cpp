@@ -8,33 +8,34 @@
 namespace millrace::rt {
 namespace {
 
-std::string_view withoutLineEnding(std::string_view row) { return row.substr(0, row.find_last_not_of("\r\n") + 1); }
-
 std::string countFields(std::uint32_t count) { return std::to_string(count) + (count == 1 ? " field" : " fields"); }
 
 }  // namespace
 
-RowProblem syntaxProblem(const InputWindow& window, const RecordIndex& index) {
+std::string_view withoutLineEnding(std::string_view row) { return row.substr(0, row.find_last_not_of("\r\n") + 1); }
+
+RowProblem syntaxProblem(const InputWindow& window, const RecordFault& fault) {
   // What the window holds past the fault depends on how the file was split, and the message must not.
-  const std::string_view sound = window.slice(index.end(), index.faultPosition());
+  const std::string_view sound = window.slice(fault.start, fault.position);
   const std::string row = showValue(withoutLineEnding(sound.substr(0, sound.find('\n'))));
   const auto problem = [&](const std::string& fact, std::string_view help) {
-    return RowProblem{.position = index.end(),
-                      .field = index.faultField(),
+    return RowProblem{.position = fault.start,
+                      .field = fault.field,
                       .message = fact + ", in the row that starts " + row + "\nhelp: " + std::string(help)};
   };
-  switch (index.fault()) {
-    case RecordFault::TextAfterQuote:
+  switch (fault.kind) {
+    case RecordFault::Kind::TextAfterQuote:
       return problem("there is text after the closing quote",
                      "double each quote inside a quoted field; if quotes are plain text in this file, pass quote=\"\"" +
-                         separatorHint(window.slice(index.faultPosition(), index.faultPosition() + 1), '\n'));
-    case RecordFault::UnclosedQuote:
+                         separatorHint(window.slice(fault.position, fault.position + 1), '\n'));
+    case RecordFault::Kind::UnclosedQuote:
       return problem("the quote is never closed", "if quotes are plain text in this file, pass quote=\"\"");
-    case RecordFault::TooLong:
+    case RecordFault::Kind::TooLong:
       return problem("the limit of " + std::to_string(kMaxRecordBytes >> 20) + " MiB for a row is passed",
-                     "look for an unclosed quote, or line endings other than LF and CRLF");
-    case RecordFault::LoneReturn: return loneReturnProblem(index.end(), index.faultField());
-    case RecordFault::None: break;
+                     "look for an unclosed quote or brace, or line endings other than LF and CRLF");
+    case RecordFault::Kind::LoneReturn: return loneReturnProblem(fault.start, fault.field);
+    case RecordFault::Kind::ImpossibleSize:
+      return {.position = fault.start, .message = "this is not BSON, or is damaged: no document has that size"};
   }
   std::unreachable();
 }
@@ -42,6 +43,7 @@ RowProblem syntaxProblem(const InputWindow& window, const RecordIndex& index) {
 RowProblem widthProblem(std::uint32_t position, std::string_view row, std::uint32_t fields, const RowLayout& layout) {
   std::string standard = layout.isGuessed ? "the first row" : "`columns=`";
   if (layout.hasHeader) standard = "the header";
+  if (layout.hasSchema) standard = "`__schema__`";
   std::string message = "the row has " + countFields(fields) + ", but " + standard + " has " +
                         std::to_string(layout.width) + ": " + showValue(withoutLineEnding(row));
   if (fields > layout.width) message += "\nhelp: a field that holds the separator must be in quotes";
@@ -55,8 +57,7 @@ RowProblem widthProblem(std::uint32_t position, std::string_view row, std::uint3
 RowProblem encodingProblem(std::uint32_t position, std::uint32_t field, std::string_view value) {
   return {.position = position,
           .field = field,
-          .message = "invalid UTF-8 in " + showValue(withoutLineEnding(value)) +
-                     "\nhelp: the file must be UTF-8; `iconv -f ENCODING -t UTF-8` converts it"};
+          .message = "invalid UTF-8 in " + showValue(withoutLineEnding(value)) + std::string(kEncodingHelp)};
 }
 
 RowProblem loneReturnProblem(std::uint32_t position, std::optional<std::uint32_t> field) {

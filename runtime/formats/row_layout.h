@@ -1,16 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "runtime/abi/source.h"
+#include "runtime/columns/reading.h"
 #include "runtime/formats/text_scan.h"
 
 namespace millrace::rt {
-
-class FirstValues;
 
 /// How the records of one file become rows.
 struct RowLayout {
@@ -25,8 +22,13 @@ struct RowLayout {
   std::vector<std::string> names;
   bool hasHeader = false;
   bool isGuessed = false;
-  /// Null unless some column was guessed to be empty.
-  std::shared_ptr<FirstValues> firstValues;
+  bool hasSchema = false;
+  /// The header has a space after each separator, so one there in a row is no part of the field.
+  bool hasSpacedSeparators = false;
+  /// For each column of the view, what it is decoded as and where it goes.
+  std::vector<FileRead::Stored> columns;
+  /// The records are the items of a JSON array.
+  bool isArray = false;
 };
 
 }  // namespace millrace::rt

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cassert>
 
-#include "runtime/formats/fields.h"
+#include "runtime/columns/fields.h"
 #include "runtime/formats/record_reader.h"
 
 namespace millrace::rt {

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 #include <string_view>
+#include "runtime/formats/document_scan.h"
+#include "runtime/values/byte_vector.h"
 
 namespace millrace::rt {
 namespace {
@@ -31,13 +33,6 @@ constexpr Mask below(Mask mask) { return ~mask & (mask - 1); }
 constexpr Mask before(std::uint32_t position, std::uint32_t base) {
   if (position <= base) return 0;
   return position - base >= kBlock ? ~Mask{0} : (Mask{1} << (position - base)) - 1;
-}
-
-/// Each bit becomes the parity of the bits up to and including it.
-constexpr Mask runningParity(Mask mask) {
-#pragma unroll
-  for (std::uint32_t shift = 1; shift < kBlock; shift *= 2) mask ^= mask << shift;
-  return mask;
 }
 
 /// For each byte, the numbers of its set bits.
@@ -241,7 +236,11 @@ std::span<const ScanFunction> supportedScans() {
   return std::span(kAll).first(__builtin_cpu_supports("x86-64-v3") ? 2 : 1);
 }
 
-Scan scanText(const Dialect& dialect, const ScanRequest& request) { return supportedScans().back()(dialect, request); }
+Scan scanText(const Dialect& dialect, const ScanRequest& request) {
+  if (dialect.framing == Framing::JsonObjects) return scanJsonObjects(request);
+  if (dialect.framing == Framing::BsonDocuments) return scanBsonDocuments(request);
+  return supportedScans().back()(dialect, request);
+}
 
 std::uint32_t guessRecordStart(const Dialect& dialect, const char* text, std::uint32_t lineStart, std::uint32_t end) {
   // The line starts either outside quotes or inside them. The two readings part at the next quote, and the wrong one

@@ -8,7 +8,17 @@
 
 namespace millrace::rt {
 
+enum class Framing : std::uint8_t {
+  /// Records end at newlines outside quotes.
+  Lines,
+  /// A record is a JSON object and what follows it, up to the next one.
+  JsonObjects,
+  /// A record starts with its size.
+  BsonDocuments,
+};
+
 struct Dialect {
+  Framing framing = Framing::Lines;
   /// Plain lines are records whose separator is the newline.
   char separator = '\n';
   std::optional<char> quote;
@@ -16,6 +26,8 @@ struct Dialect {
   bool allowsLoneReturns = false;
   /// Whether a record of nothing but separators is a row.
   bool keepsBlankRows = false;
+  /// Whether a malformed record is left out, and the next one is looked for on the line after its first.
+  bool skipsBadRows = false;
 
   [[nodiscard]] bool isLines() const { return separator == '\n'; }
 };
@@ -48,7 +60,8 @@ struct ScanRequest {
 enum class ScanStop : std::uint8_t {
   Goal,
   EndOfText,
-  /// A closing quote is followed by more of its field, or a carriage return outside quotes by no newline.
+  /// A closing quote is followed by more of its field, or a carriage return outside quotes by no newline. Or a BSON
+  /// size is impossible.
   Malformed,
 };
 

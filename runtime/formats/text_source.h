@@ -1,6 +1,6 @@
 #pragma once
 
-// The morsels of CSV and of plain lines.
+// The morsels of every format but Parquet.
 //
 // A file is cut at fixed offsets, and a morsel owns the records that start in its bytes. Whether a newline ends a
 // record depends on all the text before it, so load() guesses where the first one starts, and confirm() compares that
@@ -8,22 +8,14 @@
 //
 // A stream has to be read in order anyway, so claim() cuts it exactly, and the rest is parallel just the same.
 
-#include <functional>
 #include <memory>
-#include <string>
+#include <vector>
 
-#include "runtime/abi/source.h"
-#include "runtime/formats/record_reader.h"
-#include "runtime/formats/row_layout.h"
+#include "runtime/columns/reading.h"
 
 namespace millrace::rt {
 
-class InputFiles;
-
-/// Reads what comes before the rows of the file at `path`, its byte order mark apart, and says how to cut them.
-using ReadPreamble = std::function<RowLayout(const std::string& path, RecordReader& reader)>;
-
-/// Its morsels give a FieldsView.
-[[nodiscard]] std::unique_ptr<Source> openText(std::shared_ptr<InputFiles> files, ReadPreamble readPreamble);
+/// The files of these numbers, as FileViews. `reading` must outlive it.
+[[nodiscard]] std::unique_ptr<Source> openText(const Reading& reading, std::vector<std::size_t> files);
 
 }  // namespace millrace::rt

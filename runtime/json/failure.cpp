@@ -65,23 +65,32 @@ class Path {
   std::vector<Step> steps_;
 };
 
-[[noreturn]] void raiseAt(Site site, const Path& path, std::string_view expected, const std::string& found) {
-  const std::string place = path.spell();
-  raise(site, "cannot parse the JSON" + (place.empty() ? "" : " at `" + place + "`") + ": expected " +
-                  printable(expected) + ", but found " + found +
-                  "\nhelp: `try_parse_json` gives null for text that does not fit");
-}
-
-void requireValid(Site site, Str text) {
-  Path path;
-  const json::Stop stop = json::Walker(text, rt_json_spaces(text, 0), path).run();
-  if (stop.expected == nullptr && stop.at == text.size) return;
-  const std::string_view rest = borrow(text, stop.at, text.size).view();
-  const std::string found = rest.empty() ? "the end of " + showValue(text.view()) : showValue(rest);
-  raiseAt(site, path, stop.expected == nullptr ? "the end of the text" : stop.expected, found);
-}
-
 }  // namespace
+
+std::string json::Fault::spell() const {
+  return (path.empty() ? "" : " at `" + path + "`") + ": expected " + expected + ", but found " + found;
+}
+
+std::optional<json::Fault> json::syntaxFault(Str text) {
+  Path path;
+  const Stop stop = Walker(text, rt_json_spaces(text, 0), path).run();
+  if (stop.expected == nullptr && stop.at == text.size) return std::nullopt;
+  const std::string_view rest = borrow(text, stop.at, text.size).view();
+  return Fault{.path = path.spell(),
+               .expected = stop.expected == nullptr ? "the end of the text" : stop.expected,
+               .found = rest.empty() ? "the end of " + showValue(text.view()) : showValue(rest)};
+}
+
+json::Fault json::valueFault(Str text, std::int64_t at, std::string_view expected) {
+  Path path(at);
+  std::ignore = Walker(text, rt_json_spaces(text, 0), path).run();
+  std::string_view value = borrow(text, at, rt_json_skip(text, at)).view();
+  value = value.substr(0, value.find_last_not_of(" \t\r\n") + 1);
+  const bool isString = value.starts_with('"');
+  return {.path = path.spell(),
+          .expected = printable(expected),
+          .found = isString ? "the string " + showValue(value.substr(1, value.size() - 2)) : showValue(value)};
+}
 
 void rt_json_log_member(Task& task, Str& log, std::int64_t number, std::int64_t outcome) {
   const LoggedMember member{.number = number, .outcome = outcome};
@@ -100,18 +109,14 @@ std::int64_t rt_json_logged_failure(Str log) {
 }
 
 void rt_json_raise(Task& /*task*/, Site site, Str text, std::int64_t failure, Str expectations) {
-  requireValid(site, text);
-  const std::int64_t at = static_cast<std::uint32_t>(~failure);
-  std::string_view expected = expectations.view();
-  for (std::int64_t number = ~failure >> 32; number > 0; --number) expected.remove_prefix(expected.find('\0') + 1);
-
-  Path path(at);
-  std::ignore = json::Walker(text, rt_json_spaces(text, 0), path).run();
-  std::string_view value = borrow(text, at, rt_json_skip(text, at)).view();
-  value = value.substr(0, value.find_last_not_of(" \t\r\n") + 1);
-  const bool isString = value.starts_with('"');
-  raiseAt(site, path, expected.substr(0, expected.find('\0')),
-          isString ? "the string " + showValue(value.substr(1, value.size() - 2)) : showValue(value));
+  std::optional<json::Fault> fault = json::syntaxFault(text);
+  if (!fault) {
+    std::string_view expected = expectations.view();
+    for (std::int64_t number = ~failure >> 32; number > 0; --number) expected.remove_prefix(expected.find('\0') + 1);
+    fault = json::valueFault(text, static_cast<std::uint32_t>(~failure), expected.substr(0, expected.find('\0')));
+  }
+  raise(site,
+        "cannot parse the JSON" + fault->spell() + "\nhelp: `try_parse_json` gives null for text that does not fit");
 }
 
 }  // namespace millrace::rt

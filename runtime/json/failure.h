@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include <optional>
+#include <string>
 #include "runtime/abi/linkage.h"
 #include "runtime/abi/values.h"
 
@@ -19,6 +21,26 @@ MR_EXPORT void rt_json_log_member(Task& task, Str& log, std::int64_t number, std
     __attribute__((cold));
 /// The first failure in `log` that nothing took the place of, or 0.
 MR_EXPORT std::int64_t rt_json_logged_failure(Str log) __attribute__((cold));
+
+namespace json {
+
+/// What is wrong with a text, in the words of a message.
+struct Fault {
+  /// Such as `items[2].price`. Empty for the whole.
+  std::string path;
+  std::string expected;
+  std::string found;
+
+  /// Such as " at `id`: expected a string, but found 7".
+  [[nodiscard]] std::string spell() const;
+};
+
+/// Nothing if it is valid JSON.
+[[nodiscard]] std::optional<Fault> syntaxFault(Str text);
+/// For the value or key at `at` of a valid text.
+[[nodiscard]] Fault valueFault(Str text, std::int64_t at, std::string_view expected);
+
+}  // namespace json
 
 /// Stops the job. `failure` matters only if `text` is valid JSON. Each of `expectations` ends in a zero byte.
 MR_EXPORT void rt_json_raise(Task& task, Site site, Str text, std::int64_t failure, Str expectations)

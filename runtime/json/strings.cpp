@@ -69,6 +69,17 @@ json::Stop json::scanString(Str text, std::int64_t at) {
   }
 }
 
+char* json::unescapeString(Str text, std::int64_t at, char* out) {
+  for (++at;;) {
+    const std::int64_t end = plainEnd(text, at);
+    out = std::copy(text.data + at, text.data + end, out);
+    if (text.data[end] == '"') return out;
+    const Escape escape = escapeAt(text, end);
+    out = writeCharacter(out, escape.character);
+    at = end + escape.size;
+  }
+}
+
 Str rt_json_any_string(Task& task, Str text, std::int64_t at, std::int64_t& next) {
   next = json::kNoToken;
   if (!rt_json_is(text, at, '"')) return emptyText();
@@ -76,18 +87,8 @@ Str rt_json_any_string(Task& task, Str text, std::int64_t at, std::int64_t& next
   if (stop.expected != nullptr) return emptyText();
   next = rt_json_spaces(text, stop.at);
 
-  // No escape is shorter than what it stands for.
   Str result = allocateText(task, static_cast<std::size_t>(stop.at - at - 2));
-  char* out = writableData(result);
-  for (++at;;) {
-    const std::int64_t end = json::plainEnd(text, at);
-    out = std::copy(text.data + at, text.data + end, out);
-    if (text.data[end] == '"') break;
-    const Escape escape = escapeAt(text, end);
-    out = writeCharacter(out, escape.character);
-    at = end + escape.size;
-  }
-  endTextAt(result, out);
+  endTextAt(result, json::unescapeString(text, at, writableData(result)));
   return result;
 }
 

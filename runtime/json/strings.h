@@ -16,4 +16,7 @@ struct Stop {
 /// Checks the string whose opening quote is at `at`, and stops just after its closing one.
 [[nodiscard]] Stop scanString(Str text, std::int64_t at);
 
+/// Writes the contents of a valid string, which are no longer than it is, and gives their end.
+char* unescapeString(Str text, std::int64_t at, char* out);
+
 }  // namespace millrace::rt::json

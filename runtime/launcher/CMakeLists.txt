@@ -1,6 +1,6 @@
 add_executable(launcher cache.cpp files.cpp main.cpp)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(launcher PRIVATE millrace_options ${CMAKE_DL_LIBS})
+target_link_libraries(launcher PRIVATE millrace_options ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 # It runs on any x86-64, if only to say that the processor is too old.
 set_source_files_properties(cache.cpp files.cpp main.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
 # Before glibc 2.34, a program has threads only if it starts with libpthread.
@@ -11,13 +11,14 @@ target_link_options(launcher PRIVATE
 set(MILLRACE_BUNDLE_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bundle CACHE INTERNAL "")
 find_program(PATCHELF patchelf REQUIRED)
 find_program(LLVM_STRIP llvm-strip REQUIRED)
+find_program(ZSTD zstd REQUIRED)
 set(gatherer ${PROJECT_SOURCE_DIR}/cmake/GatherBundle.cmake)
 add_custom_command(
   OUTPUT ${MILLRACE_BUNDLE_DIR}/libraries.txt
   COMMAND ${CMAKE_COMMAND} -DLAUNCHER=$<TARGET_FILE:launcher> -DRUNTIME=$<TARGET_FILE:millrace_runtime>
-          -DLIBRARY_DIR=${LLVM_LIBRARY_DIR} -DPATCHELF=${PATCHELF} -DSTRIP=${LLVM_STRIP}
-          -DOUTPUT_DIR=${MILLRACE_BUNDLE_DIR} -P ${gatherer}
-  DEPENDS launcher millrace_runtime ${gatherer}
+          -DPARQUET=$<TARGET_FILE:millrace_parquet> -DLIBRARY_DIR=${LLVM_LIBRARY_DIR} -DPATCHELF=${PATCHELF}
+          -DSTRIP=${LLVM_STRIP} -DZSTD=${ZSTD} -DOUTPUT_DIR=${MILLRACE_BUNDLE_DIR} -P ${gatherer}
+  DEPENDS launcher millrace_runtime millrace_parquet ${gatherer}
   COMMENT "Gathering what built executables carry"
   VERBATIM)
 add_custom_target(bundle DEPENDS ${MILLRACE_BUNDLE_DIR}/libraries.txt)

@@ -70,4 +70,10 @@ std::string storeInCache(const std::string& folder, const std::string& name, std
   return {};
 }
 
+std::string findInCache(const std::string& folder, const std::string& name, std::size_t size) {
+  const std::string path = folder + "/" + name;
+  std::error_code ignored;
+  return !folder.empty() && isPrivate(path) && fs::file_size(path, ignored) == size ? path : "";
+}
+
 }  // namespace millrace::launcher

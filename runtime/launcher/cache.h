@@ -15,4 +15,7 @@ namespace millrace::launcher {
 /// Any number of processes may store one name at once.
 [[nodiscard]] std::string storeInCache(const std::string& folder, const std::string& name, std::string_view bytes);
 
+/// The path of the file that storeInCache() has left under `name`, if it has `size` bytes; otherwise empty.
+[[nodiscard]] std::string findInCache(const std::string& folder, const std::string& name, std::size_t size);
+
 }  // namespace millrace::launcher

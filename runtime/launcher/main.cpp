@@ -15,7 +15,9 @@
 #include <tuple>
 #include <vector>
 
+#include <zstd.h>
 #include "runtime/abi/carried_library.h"
+#include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/program.h"
 #include "runtime/launcher/bundle.h"
 #include "runtime/launcher/cache.h"
@@ -93,6 +95,31 @@ void loadForeign(const std::string& cache, const bundle::Entry& entry, std::stri
       entry.role == bundle::Role::DeclaredLibrary ? origin.c_str() : "", path.c_str());
 }
 
+std::string unpack(std::string_view frame) {
+  const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size >= ZSTD_CONTENTSIZE_ERROR) failAsDamaged();
+  std::string bytes(size, '\0');
+  if (ZSTD_decompress(bytes.data(), bytes.size(), frame.data(), frame.size()) != size) failAsDamaged();
+  return bytes;
+}
+
+/// These are too large to unpack and compare on each run, so a copy in the cache is trusted if it has the right size.
+void* loadPlugin() {
+  const MappedFile self(ownPath());
+  const std::string cache = privateCacheFolder();
+  void* last = nullptr;
+  for (const bundle::Entry& entry : entriesOf(self.bytes())) {
+    if (entry.role != bundle::Role::PluginLibrary) continue;
+    constexpr int kMode = RTLD_LAZY | RTLD_LOCAL;
+    const std::string_view frame = self.bytes().substr(entry.offset, entry.size);
+    const std::string known =
+        findInCache(cache, entry.name.data(), ZSTD_getFrameContentSize(frame.data(), frame.size()));
+    last = known.empty() ? nullptr : dlopen(known.c_str(), kMode);
+    if (last == nullptr) last = dlopen(load(cache, entry.name.data(), unpack(frame), kMode).c_str(), kMode);
+  }
+  return last;
+}
+
 void loadBundle() {
   const bundle::Role job = jobForThisProcessor();
   const MappedFile self(ownPath());
@@ -116,6 +143,7 @@ int main(int argc, char** argv) {
   // Under a limit on file size, a write should fail rather than kill the process.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   launcher::loadBundle();
+  launcher::loaded<decltype(rt::millrace_carry_plugin)>("millrace_carry_plugin")(launcher::loadPlugin);
   const auto& program = launcher::loaded<const rt::Program>(rt::kProgramSymbol);
   return launcher::loaded<decltype(rt::millrace_run)>("millrace_run")(program, argc, argv);
 }

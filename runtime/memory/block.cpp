@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <malloc.h>
 #include "runtime/memory/memory_limit.h"
 
 namespace millrace::rt {
@@ -24,6 +25,11 @@ constexpr int kBlocksBeforeHugePages = 4;
 
 class Pool {
  public:
+  /// Small blocks come from malloc, which would otherwise give them back to the kernel, to be faulted in again.
+  Pool() {
+    mallopt(M_MMAP_THRESHOLD, 2 * kBlockBytes);
+    mallopt(M_TRIM_THRESHOLD, 16 * kBlockBytes);
+  }
   char* take(std::size_t bytes) {
     std::unique_lock lock(mutex_);
     if (bytes == kBlockBytes && !free_.empty()) return takeFree();

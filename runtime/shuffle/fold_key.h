@@ -13,7 +13,8 @@ namespace millrace::rt {
 /// A key as a fold table holds it, in the first 2 or 4 of these words.
 ///
 /// A short key is its bytes, then zeros, and its size in the last byte. A long one is a pointer to its bytes, and in
-/// the last word its size under kLongMark. Every function here unrolls into registers when `count` is a constant.
+/// the last word its size under kLongMark. A packed one has columns in any words, and a last byte of zero, so that it
+/// has no text. Every function here unrolls into registers when `count` is a constant.
 struct FoldKey {
   static constexpr std::size_t kMaxWords = 4;
   static constexpr int kLastByteShift = 56;

@@ -124,7 +124,9 @@ void FoldTable::endFlush(Task& task, std::size_t count) {
   const std::size_t words = keyWords(type_);
   const std::string_view text = FoldKey::textAt(key, words);
   const auto number = index_.find(hash, count_, [&](std::size_t candidate) {
-    const std::string_view other = FoldKey::textAt(entry(type_, candidate), words);
+    const char* stored = entry(type_, candidate);
+    if (!FoldKey::isLongAt(key, words)) return FoldKey::load(key, words).isStoredAt(stored, words);
+    const std::string_view other = FoldKey::textAt(stored, words);
     return other.size() == text.size() && bytes::mismatch(other.begin(), text.begin(), text.size()) >= text.size();
   });
   return number ? entry(type_, *number) : nullptr;

@@ -182,6 +182,18 @@ MR_INLINE void* rt_fold_slot_word(Task& task, const FoldType& type, std::int64_t
   return task.fold->slotOfShortKey(task, type, FoldKey::ofWord(codec::intKey(key), words));
 }
 
+/// As rt_fold_slot, for a key that generated code has packed into four words, of which the last byte is zero. It is
+/// given back to FoldType::save as an empty key at their address.
+MR_INLINE void* rt_fold_slot_packed(Task& task, const FoldType& type, std::uint64_t first, std::uint64_t second,
+                                    std::uint64_t third, std::uint64_t last) {
+  return task.fold->slotOfShortKey(task, type, FoldKey{{first, second, third, last}});
+}
+
+/// 32 bytes, of which the first `count` are all ones and the others zero.
+MR_INLINE const char* rt_leading_mask(std::int64_t count) {
+  return bytes::leadingMask(static_cast<std::size_t>(count));
+}
+
 /// Merges or saves the table's batch. Only the table calls it, through FoldType::flush.
 MR_INLINE void rt_fold_flush(Task& task, const FoldType& type) { task.fold->flush(task, type); }
 

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <map>
 #include "runtime/abi/error.h"
+#include "runtime/storage/partition_path.h"
 #include "runtime/storage/path_pattern.h"
 
 namespace millrace::rt {
@@ -93,11 +95,11 @@ Opener openerFor(const std::string& path, InputOptions options, const Staging& s
   return [path] { return pipeOpener(std::make_shared<Pipe>(path, ""), {})(); };
 }
 
-std::vector<std::string> pathsOf(const std::string& pattern, InputOptions options, const Staging& staging) {
+std::vector<std::string> pathsOf(const std::string& pattern, bool missingOk, const Staging& staging) {
   if (pattern == "-") return {pattern};
   if (pattern.empty() || pattern.contains('\0')) failTo("read", showValue(pattern), "that is not a file name");
   std::vector<std::string> paths = expandPattern(pattern, staging);
-  if (!paths.empty() || options.missingOk) return paths;
+  if (!paths.empty() || missingOk) return paths;
   std::error_code ignored;
   if (std::filesystem::is_directory(pattern, ignored) || staging.hasFolder(pattern))
     failTo("read", pattern, "there are no files in that folder");
@@ -106,10 +108,37 @@ std::vector<std::string> pathsOf(const std::string& pattern, InputOptions option
 
 }  // namespace
 
-InputFiles::InputFiles(const std::vector<std::string>& patterns, InputOptions options, Staging& staging, Pipes& pipes) {
+std::shared_ptr<const std::string> readSchemaFile(const std::string& folder, const Staging& staging) {
+  constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+  const std::string path = std::filesystem::path(folder) / kSchemaFileName;
+  struct stat status{};
+  std::shared_ptr<const StagedBytes> staged = staging.find(path);
+  if (staged == nullptr && (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))) return nullptr;
+  const std::shared_ptr<Input> input = (staged ? stagedOpener(path, std::move(staged)) : fileOpener(path, status))();
+  if (*input->size() > kMostBytes) failTo("read", path, "the limit for a schema is 16 MiB");
+  std::string text(*input->size(), '\0');
+  if (!text.empty()) input->read(0, text);
+  return std::make_shared<std::string>(std::move(text));
+}
+
+InputFiles::InputFiles(const std::vector<std::string>& patterns, InputOptions options, Staging& staging, Pipes& pipes)
+    : tempDir_(pipes.tempDir()) {
+  std::map<std::string, std::shared_ptr<const std::string>> schemas;
+  const auto schemaIn = [&](const std::string& folder) {
+    const auto [known, isNew] = schemas.try_emplace(folder);
+    if (isNew) known->second = readSchemaFile(folder, staging);
+    return known->second;
+  };
   for (const std::string& pattern : patterns) {
-    for (const std::string& path : pathsOf(pattern, options, staging))
-      files_.push_back({.path = path, .open = openerFor(path, options, staging, pipes, hasPipes_)});
+    const auto schema = pattern.empty() || pattern == "-" ? nullptr : schemaIn(pattern);
+    if (tableSchema_ == nullptr) tableSchema_ = schema;
+    for (const std::string& path : pathsOf(pattern, options.missingOk || schema != nullptr, staging)) {
+      const bool isSchema = std::filesystem::path(path).filename() == kSchemaFileName;
+      if (isSchema && hasWildcards(pattern)) continue;
+      files_.push_back({.path = path,
+                        .open = openerFor(path, options, staging, pipes, hasPipes_),
+                        .schema = path == "-" || isSchema ? nullptr : schemaIn(tableFolderOf(path))});
+    }
   }
 }
 

@@ -29,6 +29,13 @@ class InputFiles {
   [[nodiscard]] const std::string& path(std::size_t index) const { return files_[index].path; }
   /// Whether some input's bytes come only once.
   [[nodiscard]] bool hasPipes() const { return hasPipes_; }
+  /// The text of the `__schema__` file of the ODPS table that it belongs to, or null.
+  [[nodiscard]] const std::shared_ptr<const std::string>& schema(std::size_t index) const {
+    return files_[index].schema;
+  }
+  /// The same for the first pattern that is such a table's folder, even one without data.
+  [[nodiscard]] const std::shared_ptr<const std::string>& tableSchema() const { return tableSchema_; }
+  [[nodiscard]] const std::string& tempDir() const { return tempDir_; }
   /// Starts a pass over one input. Throws JobError.
   [[nodiscard]] std::shared_ptr<Input> open(std::size_t index) const { return files_[index].open(); }
 
@@ -36,10 +43,16 @@ class InputFiles {
   struct File {
     std::string path;
     std::function<std::shared_ptr<Input>()> open;
+    std::shared_ptr<const std::string> schema;
   };
 
   std::vector<File> files_;
+  std::shared_ptr<const std::string> tableSchema_;
+  std::string tempDir_;
   bool hasPipes_ = false;
 };
+
+/// The text of the `__schema__` file in `folder`, counting one that the job has written; null if there is none.
+[[nodiscard]] std::shared_ptr<const std::string> readSchemaFile(const std::string& folder, const Staging& staging);
 
 }  // namespace millrace::rt

@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "runtime/storage/partition_path.h"
 #include "runtime/storage/staging.h"
 
 namespace millrace::rt {
@@ -26,6 +27,12 @@ bool matches(const fs::path& pattern, const std::string& name) {
 
 /// The empty path is the current folder, so that relative patterns give paths without a leading "./".
 fs::path orCurrent(const fs::path& folder) { return folder.empty() ? "." : folder; }
+
+/// Whether a file in a table's folder is one that Hadoop, Spark, ODPS or mongodump keeps beside the data.
+bool isBookkeeping(std::string_view name, bool isDump) {
+  if (name.starts_with('_') && !name.contains('.')) return true;
+  return isDump && (name.contains(".metadata.json") || name.starts_with("prelude.json"));
+}
 
 class Expansion {
  public:
@@ -105,10 +112,19 @@ class Expansion {
       files.insert(path);
       return;
     }
-    for (const fs::path& child : children(path, "*")) {
+    const std::vector<fs::path> entries = children(path, "*");
+    const bool isDump = std::ranges::any_of(entries, [](const fs::path& each) {
+      return each.stem().extension() == ".bson" || each.extension() == ".bson";
+    });
+    for (const fs::path& child : entries) {
+      const std::string name = child.filename();
       std::error_code ignored;
       const fs::file_status status = fs::status(child, ignored);
-      if (!fs::is_directory(status) && !fs::is_other(status) && !staging_.hasFolder(child)) files.insert(child);
+      if (fs::is_directory(status) || staging_.hasFolder(child)) {
+        if (isPartitionName(name)) addFiles(child, files);
+      } else if (!fs::is_other(status) && !isBookkeeping(name, isDump)) {
+        files.insert(child);
+      }
     }
   }
 
@@ -119,7 +135,9 @@ class Expansion {
 bool leadsTo(std::span<const fs::path> pattern, std::span<const fs::path> names) {
   if (names.empty()) return pattern.empty();
   const bool isVisible = matches("*", names.front());
-  if (pattern.empty()) return names.size() == 1 && isVisible;
+  if (pattern.empty())
+    return isVisible &&
+           (names.size() == 1 || (isPartitionName(names.front().native()) && leadsTo({}, names.subspan(1))));
   if (pattern.front() == "**")
     return leadsTo(pattern.subspan(1), names) || (isVisible && names.size() > 1 && leadsTo(pattern, names.subspan(1)));
   return (pattern.front() == names.front() || matches(pattern.front(), names.front())) &&

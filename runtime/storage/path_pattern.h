@@ -12,9 +12,9 @@ class Staging;
 
 /// The files that a path, folder or glob stands for, in byte order, counting those that the job has written.
 ///
-/// A folder stands for the regular files directly in it. `*`, `?` and `[…]` match within a name, and `**` any depth of
-/// folders. None of them finds hidden names, and a name that exists is never taken for a pattern.
-/// Throws JobError if a folder cannot be listed.
+/// A folder stands for the data files in it and in its `k=v` folders. `*`, `?` and `[…]` match within a name, and `**`
+/// any depth of folders. None of them finds hidden names, and a name that exists is never taken for a pattern. Throws
+/// JobError if a folder cannot be listed.
 [[nodiscard]] std::vector<std::string> expandPattern(const std::string& pattern, const Staging& staging);
 
 /// Absolute, with links followed as far as it exists, and with no slash at its end.

@@ -29,11 +29,12 @@ FileDescriptor openFolder(const std::string& path) { return FileDescriptor::open
 
 bool makeFolder(const std::string& path) { return mkdir(path.c_str(), ACCESSPERMS) == 0; }
 
-bool isPartFile(const FileDescriptor& folder, const char* name) {
+bool isFile(const FileDescriptor& folder, const char* name) {
   struct stat status{};
-  return isPartName(name) && fstatat(folder.number(), name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-         !S_ISDIR(status.st_mode);
+  return fstatat(folder.number(), name, &status, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISDIR(status.st_mode);
 }
+
+bool isPartFile(const FileDescriptor& folder, const char* name) { return isPartName(name) && isFile(folder, name); }
 
 /// Another program may have made a file in the stand-in while that was in view.
 void rescueNewEntries(const FileDescriptor& real, const FileDescriptor& standIn) {
@@ -73,10 +74,15 @@ class StagedFolder::Part final : public StagedBytes {
 };
 
 StagedFolder::StagedFolder(std::string target, std::string name) : target_(std::move(target)), name_(std::move(name)) {
-  if (std::error_code ignored; fs::is_directory(target_, ignored))
+  std::error_code ignored;
+  if (fs::is_directory(target_, ignored)) {
     hideNextToExistingTarget();
-  else if (const int error = hidden_.take(fs::path(target_).parent_path(), makeFolder))
-    failTo("write", name_, error);
+    return;
+  }
+  fs::path parent = fs::path(target_).parent_path();
+  for (; !fs::exists(parent, ignored); parent = parent.parent_path())
+    missingParents_.insert(missingParents_.begin(), parent);
+  if (const int error = hidden_.take(parent, makeFolder)) failTo("write", name_, error);
 }
 
 /// Starting inside the target and moving out tries everything that publishing will need.
@@ -125,7 +131,7 @@ void StagedFolder::prepareToPublish() const {
   if (!real.isOpen() && errno == ENOENT) return;
   if (!real.isOpen() || access(target_.c_str(), W_OK) != 0) failTo("write", name_);
   for (const auto& [part, size] : parts_) {
-    if (faccessat(real.number(), part.c_str(), F_OK, 0) == 0 && !isPartFile(real, part.c_str()))
+    if (faccessat(real.number(), part.c_str(), F_OK, 0) == 0 && !isFile(real, part.c_str()))
       failTo("write", name_ + part, EISDIR);
   }
 }
@@ -164,7 +170,11 @@ int StagedFolder::replaceParts(const FileDescriptor& real, const FileDescriptor&
 int StagedFolder::publish(const HiddenPathsLock& lock) {
   const FileDescriptor real = openFolder(target_);
   if (!real.isOpen()) {
-    if (errno != ENOENT || std::rename(hidden_.path().c_str(), target_.c_str()) != 0) return errno;
+    if (errno != ENOENT) return errno;
+    for (const std::string& parent : missingParents_) {
+      if (!makeFolder(parent) && errno != EEXIST) return errno;
+    }
+    if (std::rename(hidden_.path().c_str(), target_.c_str()) != 0) return errno;
     hidden_.release(lock);
     return 0;
   }

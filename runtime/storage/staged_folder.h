@@ -6,9 +6,13 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "runtime/storage/staged_file.h"
 
 namespace millrace::rt {
+
+/// What makes a folder an ODPS table.
+inline constexpr std::string_view kSchemaFileName = "__schema__";
 
 /// Whether `name` is `part-`, five or more digits and the extension of a table format, perhaps compressed.
 [[nodiscard]] bool isPartName(std::string_view name);
@@ -24,7 +28,8 @@ class StagedFolder : public std::enable_shared_from_this<StagedFolder> {
   /// The size of each, by name.
   using Parts = std::map<std::string, std::uint64_t, std::less<>>;
 
-  /// `target` is absolute and has no links. `name` is the user's spelling of it, which ends in `/`. Throws JobError.
+  /// `target` is absolute and has no links, and any folders above it that are missing are made as it is published.
+  /// `name` is the user's spelling of it, which ends in `/`. Throws JobError.
   StagedFolder(std::string target, std::string name);
 
   [[nodiscard]] const std::string& target() const { return target_; }
@@ -51,6 +56,8 @@ class StagedFolder : public std::enable_shared_from_this<StagedFolder> {
 
   std::string target_;
   std::string name_;
+  /// Outermost first.
+  std::vector<std::string> missingParents_;
   HiddenPath hidden_;
   /// False if the hidden folder had to stay inside the target.
   bool isBesideTarget_ = true;

@@ -9,6 +9,7 @@
 #include <ranges>
 
 #include "runtime/abi/error.h"
+#include "runtime/storage/path_pattern.h"
 
 namespace millrace::rt {
 namespace {
@@ -74,6 +75,13 @@ fs::path resolveFolder(fs::path path, std::error_code& error) {
   return resolve(path, error);
 }
 
+/// resolveFolder(), even if the folder that holds it does not exist yet.
+fs::path folderTarget(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = resolveFolder(path, error);
+  return error ? plainPath(path) : resolved;
+}
+
 /// resolve(), or `path` itself if its folder does not exist yet.
 fs::path resolveIfPossible(const std::string& path) {
   std::error_code error;
@@ -84,7 +92,7 @@ fs::path resolveIfPossible(const std::string& path) {
 template <typename Staged>
 void addNamesUnder(const std::string& prefix, const Staged& staged, std::vector<std::string>& names) {
   for (auto entry = staged.lower_bound(prefix); entry != staged.end() && entry->first.starts_with(prefix); ++entry) {
-    if (std::string name = entry->first.substr(prefix.size()); !name.contains('/')) names.push_back(std::move(name));
+    names.push_back(entry->first.substr(prefix.size(), entry->first.find('/', prefix.size()) - prefix.size()));
   }
 }
 
@@ -159,6 +167,10 @@ class Staging::StagedFolderOutput final : public FolderOutput {
     return std::make_unique<PartOutput>(folder_, std::move(part));
   }
 
+  std::unique_ptr<Output> createSchema() override {
+    return std::make_unique<PartOutput>(folder_, std::string(kSchemaFileName));
+  }
+
   void finish() override {
     std::erase_if(staging_.finished_, [&](const auto& entry) {
       const fs::path file = entry.first;
@@ -188,8 +200,7 @@ std::unique_ptr<Output> Staging::create(const std::string& path) {
 
   const fs::file_status status = fs::status(target, error);
   if (!fs::status_known(status)) failTo("write", path, error.value());
-  if (fs::is_directory(status) || finishedFolders_.contains(target))
-    failTo("write", path, "it is a folder\nhelp: add a file name");
+  if (fs::is_directory(status) || hasFolder(target)) failTo("write", path, "it is a folder\nhelp: add a file name");
   if (fs::is_other(status)) {
     writesThrough_ = writesThrough_ || target != "/dev/null";
     return std::make_unique<DirectOutput>(FileDescriptor::open(path, O_WRONLY), path);
@@ -205,7 +216,25 @@ std::unique_ptr<FolderOutput> Staging::createFolder(const std::string& path) {
   const fs::path target = resolveFolder(path, error);
   if (error == std::errc::no_such_file_or_directory) failTo("write", path, "the folder that holds it does not exist");
   if (error) failTo("write", path, error.value());
+  return stageFolder(target, path);
+}
 
+std::unique_ptr<FolderOutput> Staging::createFolderIn(const std::string& root, const std::vector<std::string>& names) {
+  fs::path target = plainPath(root);
+  std::string path = root;
+  for (const std::string& name : names) {
+    std::error_code ignored;
+    if (fs::is_regular_file(target, ignored) || finished_.contains(target))
+      failTo("write", path, "it is a file, not a folder");
+    target /= name;
+    path += name + "/";
+    if (fs::is_symlink(target, ignored)) failTo("write", path, "it is a link, which may lead out of the output folder");
+  }
+  return stageFolder(target, path);
+}
+
+std::unique_ptr<FolderOutput> Staging::stageFolder(const std::string& target, const std::string& path) {
+  std::error_code error;
   const fs::file_status status = fs::status(target, error);
   if (!fs::status_known(status)) failTo("write", path, error.value());
   if ((fs::exists(status) && !fs::is_directory(status)) || finished_.contains(target))
@@ -231,9 +260,16 @@ void Staging::commit() {
 
 const StagedFolder* Staging::findFolder(const std::string& path) const {
   if (finishedFolders_.empty()) return nullptr;
-  std::error_code error;
-  const auto found = finishedFolders_.find(resolveFolder(path, error));
+  const auto found = finishedFolders_.find(folderTarget(path));
   return found == finishedFolders_.end() ? nullptr : found->second.get();
+}
+
+bool Staging::hasFolder(const std::string& path) const {
+  if (finishedFolders_.empty()) return false;
+  const fs::path target = folderTarget(path);
+  const std::string prefix = target / "";
+  const auto inside = finishedFolders_.lower_bound(prefix);
+  return finishedFolders_.contains(target) || (inside != finishedFolders_.end() && inside->first.starts_with(prefix));
 }
 
 std::shared_ptr<const StagedBytes> Staging::find(const std::string& path) const {
@@ -252,15 +288,13 @@ bool Staging::removes(const std::string& path) const {
   if (finishedFolders_.empty()) return false;
   const fs::path file = path;
   std::error_code ignored;
-  return isPartName(file.filename().native()) && hasFolder(file.parent_path() / ".") && find(path) == nullptr &&
-         !fs::is_directory(fs::symlink_status(file, ignored));
+  return isPartName(file.filename().native()) && findFolder(file.parent_path() / ".") != nullptr &&
+         find(path) == nullptr && !fs::is_directory(fs::symlink_status(file, ignored));
 }
 
 std::vector<std::string> Staging::namesIn(const std::string& folder) const {
   std::vector<std::string> names;
-  std::error_code error;
-  const std::string prefix = resolveFolder(folder, error) / "";
-  if (error) return names;
+  const std::string prefix = folderTarget(folder) / "";
   addNamesUnder(prefix, finished_, names);
   addNamesUnder(prefix, finishedFolders_, names);
   if (const StagedFolder* staged = findFolder(folder)) names.append_range(std::views::keys(staged->parts()));

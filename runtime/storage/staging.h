@@ -34,6 +34,8 @@ class FolderOutput {
 
   /// 7 and "csv" give `part-00007.csv`, which must satisfy isPartName(). A finished part holds no descriptor.
   [[nodiscard]] virtual std::unique_ptr<Output> createPart(std::int64_t number, std::string_view extension) = 0;
+  /// The folder's `__schema__` file.
+  [[nodiscard]] virtual std::unique_ptr<Output> createSchema() = 0;
   /// Every part has been finished. Only a finished folder is committed or read back.
   virtual void finish() = 0;
 };
@@ -48,6 +50,10 @@ class Staging {
   [[nodiscard]] std::unique_ptr<Output> create(const std::string& path);
   /// `path` ends in `/`. The folder need not exist, but the one that holds it must. Otherwise as create().
   [[nodiscard]] std::unique_ptr<FolderOutput> createFolder(const std::string& path);
+  /// The same for the folder that `names` lead to from `root`. Any folders on the way are made, and none of `names` may
+  /// be a link.
+  [[nodiscard]] std::unique_ptr<FolderOutput> createFolderIn(const std::string& root,
+                                                             const std::vector<std::string>& names);
   void commit();
   /// Whether an output other than "-" goes straight to a reader, so that it cannot be taken back.
   [[nodiscard]] bool writesThrough() const { return writesThrough_; }
@@ -56,8 +62,8 @@ class Staging {
   [[nodiscard]] std::shared_ptr<const StagedBytes> find(const std::string& path) const;
   /// The names of the files and folders that the job has written into `folder`.
   [[nodiscard]] std::vector<std::string> namesIn(const std::string& folder) const;
-  /// Whether the job has written the folder `path`, which may not exist yet.
-  [[nodiscard]] bool hasFolder(const std::string& path) const { return findFolder(path) != nullptr; }
+  /// Whether the job has written the folder `path` or one inside it. Neither need exist yet.
+  [[nodiscard]] bool hasFolder(const std::string& path) const;
   /// Whether `path` is an old part file, which the job's output to its folder removes.
   [[nodiscard]] bool removes(const std::string& path) const;
 
@@ -66,6 +72,7 @@ class Staging {
   class StagedFolderOutput;
 
   [[nodiscard]] const StagedFolder* findFolder(const std::string& path) const;
+  [[nodiscard]] std::unique_ptr<FolderOutput> stageFolder(const std::string& target, const std::string& path);
 
   /// By target.
   std::map<std::string, std::shared_ptr<StagedFile>> finished_;

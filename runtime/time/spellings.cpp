@@ -1,5 +1,7 @@
 #include "runtime/time/spellings.h"
 
+#include <algorithm>
+#include <format>
 #include "runtime/time/calendar.h"
 #include "runtime/time/time_text.h"
 
@@ -7,6 +9,8 @@ namespace millrace::rt {
 namespace {
 
 using namespace calendar;
+
+constexpr std::string_view kDateMarks = "/.-";
 
 bool scanAfterYear(TimeScanner& in, Civil& date) {
   for (const char mark : {'-', '/'}) {
@@ -32,10 +36,25 @@ bool scanCivil(TimeScanner& in, Civil& date) {
   return in.spaces() && in.number(4, 4, date.year);
 }
 
-bool scanDate(TimeScanner& in, std::int64_t& days) {
+/// The forms that only DateSource::Column has.
+bool scanColumnDate(TimeScanner& in, Civil& date) {
+  if (in.number(4, 4, date.year))
+    return in.take('.') && in.number(1, 2, date.month) && in.take('.') && in.number(1, 2, date.day);
+  if (!in.number(1, 2, date.day) || in.atEnd()) return false;
+  const char mark = in.rest().front();
+  if (!kDateMarks.contains(mark) || !in.take(mark) || !in.number(1, 2, date.month) || !in.take(mark)) return false;
+  if (date.month > date.day) std::swap(date.month, date.day);
+  return in.number(4, 4, date.year) && (date.day > 12 || date.day == date.month);
+}
+
+bool scanDate(TimeScanner& in, std::int64_t& days, DateSource source) {
   Civil date{};
   in.spaces();
-  if (!scanCivil(in, date) || !exists(date)) return false;
+  if (const TimeScanner start = in; !scanCivil(in, date)) {
+    in = start;
+    if (source == DateSource::Text || !scanColumnDate(in, date)) return false;
+  }
+  if (!exists(date)) return false;
   days = toDays(date);
   return true;
 }
@@ -80,20 +99,20 @@ bool parseIso(std::string_view text, WrittenTime& result) {
 
 }  // namespace
 
-bool parseDateSpelling(std::string_view text, std::int64_t& days) {
+bool parseDateSpelling(std::string_view text, std::int64_t& days, DateSource source) {
   TimeScanner in(text);
   std::int64_t found = 0;
-  if (!scanDate(in, found)) return false;
+  if (!scanDate(in, found, source)) return false;
   in.spaces();
   if (in.atEnd()) days = found;
   return in.atEnd();
 }
 
-bool parseTimeSpelling(std::string_view text, WrittenTime& result) {
+bool parseTimeSpelling(std::string_view text, WrittenTime& result, DateSource source) {
   if (parseIso(text, result)) return true;
   TimeScanner in(text);
   std::int64_t days = 0;
-  if (!scanDate(in, days)) return false;
+  if (!scanDate(in, days, source)) return false;
   result = {.local = days * kDay};
   const bool hasT = in.take("T");
   const bool isApart = hasT || in.spaces();
@@ -102,6 +121,29 @@ bool parseTimeSpelling(std::string_view text, WrittenTime& result) {
   if (!isApart || !scanClock(in, hasT, clock)) return false;
   result.local += clock;
   return scanEnding(in, result.offset);
+}
+
+std::optional<std::string> formatOfUnclearDate(std::string_view text) {
+  TimeScanner in(text);
+  Civil date{};
+  in.spaces();
+  if (!in.number(1, 2, date.day) || in.atEnd()) return std::nullopt;
+  const char mark = in.rest().front();
+  if (!kDateMarks.contains(mark) || !in.take(mark)) return std::nullopt;
+  const bool hasName = !in.number(1, 2, date.month);
+  if ((hasName && !in.monthName(date.month)) || !in.take(mark)) return std::nullopt;
+  const std::size_t yearDigits = std::min(in.rest().find_first_not_of("0123456789"), in.rest().size());
+  const bool isWhole = yearDigits == in.rest().size() || in.rest()[yearDigits] == ' ';
+  const auto [lesser, greater] = std::minmax(date.day, date.month);
+  if (!isWhole || (yearDigits != 2 && yearDigits != 4) || lesser == 0 || lesser > 12 || greater > 31)
+    return std::nullopt;
+  return std::format("%d{0}%{1}{0}%{2}", mark, hasName ? 'b' : 'm', yearDigits == 2 ? 'y' : 'Y');
+}
+
+bool toTimestamp(const WrittenTime& time, std::int64_t& result) {
+  const std::int64_t micros = time.local - (time.offset.value_or(0) * kSecond);
+  if (isTimestamp(micros)) result = micros;
+  return isTimestamp(micros);
 }
 
 }  // namespace millrace::rt

@@ -8,11 +8,7 @@ bool rt_parse_any_date(Str text, std::int64_t& result) { return parseDateSpellin
 
 bool rt_parse_any_timestamp(Str text, std::int64_t& result) {
   WrittenTime time;
-  if (!parseTimeSpelling(text.view(), time)) return false;
-  const std::int64_t micros = time.local - (time.offset.value_or(0) * calendar::kSecond);
-  if (!calendar::isTimestamp(micros)) return false;
-  result = micros;
-  return true;
+  return parseTimeSpelling(text.view(), time) && toTimestamp(time, result);
 }
 
 char* rt_write_timestamp(char* out, std::int64_t micros) {

@@ -55,4 +55,11 @@ template <int Width>
   return static_cast<std::uint32_t>(std::countr_zero(marks | ~lowBits(Width)));
 }
 
+/// Each bit becomes the parity of the bits up to and including it.
+[[gnu::always_inline]] constexpr std::uint64_t runningParity(std::uint64_t mask) {
+#pragma unroll
+  for (std::uint32_t shift = 1; shift < 64; shift *= 2) mask ^= mask << shift;
+  return mask;
+}
+
 }  // namespace millrace::rt

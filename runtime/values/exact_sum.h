@@ -60,13 +60,15 @@ struct ReadWide {
 
 MR_INLINE void rt_float_sum_add(Task& task, FloatSum& sum, double value) {
   const exact::Addition high = exact::add(sum.high, value);
-  const exact::Addition low = exact::add(sum.low, high.error);
-  if (low.error != 0) [[unlikely]] {
-    sum.wide = exact::addWide(task, sum.wide, __builtin_isnan(low.error) ? value : low.error);
-    if (__builtin_isnan(low.error)) return;
+  const double low = sum.low + high.error;
+  // Taking away the larger term is exact, so this finds any loss, and sooner than a second two-sum would.
+  if (low - sum.low != high.error || low - high.error != sum.low) [[unlikely]] {
+    const double lost = exact::add(sum.low, high.error).error;
+    sum.wide = exact::addWide(task, sum.wide, __builtin_isnan(lost) ? value : lost);
+    if (__builtin_isnan(lost)) return;
   }
   sum.high = high.rounded;
-  sum.low = low.rounded;
+  sum.low = low;
 }
 
 /// Consumes `from`.

@@ -6,7 +6,7 @@
 #include <new>
 #include <string>
 
-#include "runtime/values/byte_vector.h"
+#include "runtime/values/json_text.h"
 #include "runtime/values/text.h"
 #include "runtime/values/write_number.h"
 
@@ -37,18 +37,6 @@ Str grown(Task& task, Str text, std::size_t extra) {
   std::memcpy(writableData(copy), text.data, text.size);
   copy.size = text.size;
   return copy;
-}
-
-void appendJsonEscape(Task& task, Str& text, char byte) {
-  constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kNames = "\"\\bfnrt";
-  constexpr std::string_view kHex = "0123456789abcdef";
-  if (const std::size_t named = kNamed.find(byte); named != std::string_view::npos) {
-    appendText(task, text, std::string{'\\', kNames[named]});
-  } else {
-    const auto code = static_cast<unsigned char>(byte);
-    appendText(task, text, std::string{'\\', 'u', '0', '0', kHex[code / 16U], kHex[code % 16U]});
-  }
 }
 
 }  // namespace
@@ -137,22 +125,18 @@ void rt_text_append_float(Task& task, Str& text, double value) {
 
 void rt_text_append_json(Task& task, Str& text, Str more) {
   rt_str_retain(more);  // It may be `text` itself.
-  char* out = reserveText(task, text, more.size + kChunk + 2);
-  *out++ = '"';
-  for (std::size_t done = 0; done < more.size;) {
-    const ByteVector<kChunk> bytes(more.data + done);
-    const std::size_t plain = std::min<std::size_t>(
-        bytesBefore<kChunk>(bytes.between(0, 0x1F) | bytes.equalTo('"') | bytes.equalTo('\\')), more.size - done);
-    std::memcpy(out, more.data + done, kChunk);
-    out += plain;
-    done += plain;
-    if (plain == kChunk || done == more.size) continue;
-    endTextAt(text, out);
-    appendJsonEscape(task, text, more.data[done++]);
-    out = reserveText(task, text, more.size - done + kChunk + 1);
+  // By pieces, so that `text` need not grow by six times the whole.
+  constexpr std::int64_t kPiece = 256;
+  std::array<char, (kPiece * kMaxJsonEscapeBytes) + kPadding + 2> room;
+  room[0] = '"';
+  char* out = room.data() + 1;
+  for (std::int64_t done = 0;; done += kPiece, out = room.data()) {
+    const bool isLast = done + kPiece >= more.size;
+    out = writeJsonCharacters(out, borrow(more, done, isLast ? more.size : done + kPiece));
+    if (isLast) *out++ = '"';
+    rt_text_append(task, text, {.data = room.data(), .size = static_cast<std::uint32_t>(out - room.data())});
+    if (isLast) break;
   }
-  *out++ = '"';
-  endTextAt(text, out);
   rt_str_release(task, more);
 }
 

@@ -1,4 +1,4 @@
-#include "runtime/formats/column_guess.h"
+#include "runtime/columns/column_guess.h"
 
 #include <gtest/gtest.h>
 
@@ -7,20 +7,20 @@
 #include <cmath>
 #include <random>
 
-#include "runtime/formats/csv_header.h"
+#include "runtime/columns/column_names.h"
 #include "runtime/memory/block.h"
 
 namespace millrace::rt {
 namespace {
 
 /// Digits follow each value, as they may in a buffer, and must not be taken for part of it.
-std::string_view typeOf(std::initializer_list<std::string> values) {
+std::string typeOf(std::initializer_list<std::string> values) {
   FieldTypes types;
   for (const std::string& value : values) {
     const std::string padded = value + std::string(kPadding, '7');
-    types = types.with({padded.data(), value.size()});
+    types = types.with(borrowed({padded.data(), value.size()}));
   }
-  return types.name();
+  return spell({.kind = types.kind()});
 }
 
 std::string withPlaces(double value, int places) {
@@ -36,7 +36,7 @@ TEST(ColumnGuess, TakesTheNarrowestTypeThatChangesNothing) {
   expect("int", {"0", "-5", " 12 ", "9223372036854775807", "-9223372036854775808"});
   expect("float", {"0.5", "-0.0", ".5", "5.", "1e+20", "5e-324", "1.50000000000000000000", "0.10000000000000001", "nan",
                    "-inf", "1.7976931348623157e+308", "5.684341886080802e-14"});
-  expect("date", {"2012-08-23", "2012-02-29"});
+  expect("date", {"2012-08-23", "2012-02-29", "2012/08/23", "23.08.2012", "8/23/2012", "23 Aug 2012"});
   expect("timestamp", {"2012-08-23T01:02:03Z", "2012-08-23 01:02:03.25", "2012-08-23T01:02:03+08:00"});
   expect("string", {"007",
                     "-01",
@@ -59,7 +59,7 @@ TEST(ColumnGuess, TakesTheNarrowestTypeThatChangesNothing) {
                     "100000000000000000000",
                     "0.12345678901234567",
                     "3.14159265358979323846",
-                    "2012/08/23",
+                    "03/04/2012",
                     "2012-02-30",
                     "2012-08-23T01:02:03.123456789"});
 }

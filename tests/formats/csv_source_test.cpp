@@ -12,7 +12,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using CsvSourceTest = ScratchTest;
 
-ReadPlan planFor(const std::vector<std::string>& names, const CsvOptions& options = {}) {
+ReadPlan planFor(const std::vector<std::string>& names, const ReadOptions& options = {}) {
   ReadPlan plan{.options = options};
   for (const std::string& name : names) plan.columns.push_back({.name = name, .isUsed = true});
   return plan;
@@ -36,14 +36,20 @@ TEST_F(CsvSourceTest, BindsColumnsInEachFileAnew) {
 
 TEST_F(CsvSourceTest, ExplainsAHeaderThatDoesNotFit) {
   EXPECT_EQ(read("\na,b\n", planFor({"c"})), "t.csv, line 2: there is no column `c`; the header has \"a\", \"b\"");
-  EXPECT_THAT(read("a;b\n", planFor({"a"})), HasSubstr("sep=\";\""));
-  EXPECT_THAT(read("a\tb\n", planFor({"a"})), HasSubstr("sep=\"\\t\""));
-  EXPECT_THAT(read("\"a\";\"b\"\n", planFor({"a"})), HasSubstr("sep=\";\""));
+  EXPECT_THAT(read("a;b\n", planFor({"a"}, {.separator = ','})), HasSubstr("sep=\";\""));
+  EXPECT_THAT(read("a\tb\n", planFor({"a"}, {.separator = ','})), HasSubstr("sep=\"\\t\""));
+  EXPECT_THAT(read("\"a\";\"b\"\n", planFor({"a"}, {.separator = ','})), HasSubstr("sep=\";\""));
   EXPECT_THAT(read("a,b,a\n", planFor({"a"})), HasSubstr("could be column 1 (\"a\") or column 3 (\"a\")"));
   EXPECT_THAT(read("ab,Ab\n", planFor({"AB"})), HasSubstr("could be column 1"));
   EXPECT_THAT(read("a\n", planFor({"A", "a"})), HasSubstr("there is no column `A`"));
   EXPECT_EQ(read("a,b,a\n1,2,3\n", planFor({"b"})), "[2]\n");
   EXPECT_THAT(read(std::string(1'000'000, ',') + "a\n", planFor({"a"})), HasSubstr("the limit is 1000000"));
+}
+
+TEST_F(CsvSourceTest, FindsTheSeparatorByTheColumns) {
+  for (const char* text :
+       {"a;b\n1,5;2\n", "a\tb\n1,5\t2\n", "\"a\"|\"b\"\n1,5|2\n", "sep=;\na;b\n1,5;2\n", "Title\n\na;b\n1,5;2\n"})
+    EXPECT_EQ(read(text, planFor({"a"})), "[1,5]\n") << text;
 }
 
 TEST_F(CsvSourceTest, SkipsLinesWhateverTheyHold) {
@@ -58,18 +64,19 @@ TEST_F(CsvSourceTest, NamesTheLineAndColumn) {
   const FedPipe pipe("a\n\xFF\n");
   const Redirection redirection(STDIN_FILENO, FileDescriptor::open(pipe.path(), O_RDONLY));
   EXPECT_THAT(readTable({"-"}, planFor({"a"})).error,
-              AllOf(HasSubstr("standard input, line 2, column 1"), HasSubstr("\\xff"), HasSubstr("must be UTF-8")));
+              AllOf(HasSubstr("standard input, line 2, column 1"), HasSubstr("\\xff"), HasSubstr("encoding=")));
 }
 
 TEST_F(CsvSourceTest, RefusesWhatItWouldMisread) {
   const ReadPlan plan = planFor({"a"});
   EXPECT_THAT(read("\xFF\xFE\x61", plan), HasSubstr("UTF-16"));
-  for (const ReadPlan& each : {plan, planFor({"a"}, {.skip = 1}), ReadPlan()})
-    EXPECT_THAT(read("a\r1\r2\r", each), HasSubstr("carriage return"));
+  EXPECT_EQ(read("a\r1\r2\r", plan), "[1]\n[2]\n");
+  EXPECT_THAT(read("a\r1\r2\r", {}), HasSubstr("carriage return"));
+  EXPECT_THAT(read("a\n1\r2\n", plan), HasSubstr("carriage return"));
   EXPECT_THAT(read("a\n", planFor({"a"}, {.separator = '"'})), HasSubstr("cannot be the separator"));
   writeFile("t.jsonl", "{}");
   writeFile("t.csv.GZ", "x");
-  EXPECT_THAT(readTable({"t.jsonl"}, plan).error, HasSubstr("t.jsonl: JSON Lines files are not supported"));
+
   EXPECT_EQ(readTable({"t.jsonl"}, {}).rows, "[{}]\n");
   EXPECT_THAT(readTable({"t.csv.GZ"}, {}).error, HasSubstr("gzip"));
 }
@@ -112,19 +119,18 @@ TEST(GuessRecordStart, TellsQuotedNewlinesFromOthers) {
 }
 
 TEST(BadField, SuggestsAFix) {
-  const auto message = [](const std::string& value, std::string_view type) {
-    const auto str = [](std::string_view text) {
-      return Str{.data = text.data(), .size = static_cast<std::uint32_t>(text.size())};
-    };
+  using enum Shape::Kind;
+  const auto message = [](const std::string& value, Shape::Kind kind, bool isOptional = false) {
     const std::string padded = value + std::string(kPadding, ' ');
-    return errorOf([&] { rt_bad_field(str({padded.data(), value.size()}), str("n"), str(type)); });
+    const std::string column = pack({.kind = kind, .isOptional = isOptional, .name = "n"});
+    return errorOf([&] { rt_bad_field(borrowed({padded.data(), value.size()}), borrowed(column)); });
   };
-  EXPECT_THAT(message("12x", "int"), testing::StartsWith("column `n` holds \"12x\", which is not an int\n"));
-  EXPECT_THAT(message("", "float"), HasSubstr("`n: float?`"));
-  EXPECT_THAT(message("NA", "int"), HasSubstr("null=[\"NA\"] and declare it `n: int?`"));
-  EXPECT_THAT(message("1.5", "int?"), HasSubstr("`n: float?`"));
-  EXPECT_THAT(message("99999999999999999999", "int"), HasSubstr("64 bits"));
-  EXPECT_THAT(message("yes", "bool"), HasSubstr("`true` or `false`"));
+  EXPECT_THAT(message("12x", Int), testing::StartsWith("column `n` holds \"12x\", which is not an int\n"));
+  EXPECT_THAT(message("", Float), HasSubstr("`n: float?`"));
+  EXPECT_THAT(message("NA", Int), HasSubstr("null=[\"NA\"] and declare it `n: int?`"));
+  EXPECT_THAT(message("1.5", Int, true), HasSubstr("`n: float?`"));
+  EXPECT_THAT(message("99999999999999999999", Int), HasSubstr("64 bits"));
+  EXPECT_THAT(message("yes", Bool), HasSubstr("`true` or `false`"));
 }
 
 }  // namespace

@@ -33,11 +33,11 @@ TEST(CsvWriter, QuotesOnlyWhereNeeded) {
 
 TEST(CsvWriter, NoRowComesOutBlank) {
   using Names = std::vector<std::string>;
-  EXPECT_EQ(csvHeader(Names{""}, ','), "\"\"\n");
-  EXPECT_EQ(csvHeader(Names{"", ""}, ','), "\"\",\n");
-  EXPECT_EQ(csvHeader(Names{"", "", "", ""}, ';'), "\"\";;;\n");
-  EXPECT_EQ(csvHeader(Names{"", "a"}, ','), ",a\n");
-  EXPECT_EQ(csvHeader(Names{"a,b", "c"}, ','), "\"a,b\",c\n");
+  EXPECT_EQ(csvRow(Names{""}, ','), "\"\"\n");
+  EXPECT_EQ(csvRow(Names{"", ""}, ','), "\"\",\n");
+  EXPECT_EQ(csvRow(Names{"", "", "", ""}, ';'), "\"\";;;\n");
+  EXPECT_EQ(csvRow(Names{"", "a"}, ','), ",a\n");
+  EXPECT_EQ(csvRow(Names{"a,b", "c"}, ','), "\"a,b\",c\n");
 }
 
 TEST(TablePrinter, AlignsByDisplayWidth) {

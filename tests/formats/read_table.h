@@ -12,10 +12,9 @@
 #include <vector>
 
 #include "runtime/abi/tuning.h"
+#include "runtime/columns/fields.h"
 #include "runtime/exec/stage_runner.h"
-#include "runtime/formats/csv_source.h"
-#include "runtime/formats/fields.h"
-#include "runtime/formats/line_source.h"
+#include "runtime/formats/file_sources.h"
 #include "runtime/storage/input_files.h"
 
 namespace millrace::rt {
@@ -27,10 +26,16 @@ struct ReadResult {
   std::string error;
 };
 
+struct CsvColumn {
+  std::string name;
+  bool isNullable = false;
+  bool isUsed = false;
+};
+
 struct ReadPlan {
   /// None reads lines.
   std::vector<CsvColumn> columns;
-  CsvOptions options;
+  ReadOptions options;
   std::size_t morselBytes = Tuning().morselBytes;
   int threads = 1;
   /// The stage fails on a row that shows as this.
@@ -46,7 +51,7 @@ inline ReadResult readTable(const std::vector<std::string>& patterns, const Read
   ReadResult result;
   const auto used = plan.columns.empty() ? 1 : std::ranges::count(plan.columns, true, &CsvColumn::isUsed);
   const auto run = [&](Task& task, const void* view) {
-    const auto& fields = *static_cast<const FieldsView*>(view);
+    const FieldsView& fields = static_cast<const FileView*>(view)->fields;
     for (task.row = 0; task.row < rt_fields_rows(fields); ++task.row) {
       std::string row;
       for (std::int64_t column = 0; column < used; ++column) {
@@ -68,10 +73,17 @@ inline ReadResult readTable(const std::vector<std::string>& patterns, const Read
     try {
       Staging staging;
       Pipes pipes("");
-      const auto files = std::make_shared<InputFiles>(patterns, InputOptions(), staging, pipes);
-      const auto source = plan.columns.empty() ? openLines(files) : openCsv(files, plan.options, plan.columns);
+      Reading reading{.files = std::make_shared<InputFiles>(patterns, InputOptions(), staging, pipes),
+                      .options = plan.options};
+      for (const CsvColumn& column : plan.columns)
+        reading.columns.push_back(
+            {.shape = {.isOptional = column.isNullable, .name = column.name}, .isUsed = column.isUsed});
+      if (plan.columns.empty()) {
+        reading.options.format.format = Format::Lines;
+        reading.columns = {{.shape = {.name = "line"}, .isUsed = true}};
+      }
       Workers workers = makeWorkers();
-      runStage(*source, workers, {.run = run, .deliver = deliver});
+      runStage(*openFiles(reading).front(), workers, {.run = run, .deliver = deliver});
     } catch (const JobError& error) {
       result.error = error.what() + error.context();
     }

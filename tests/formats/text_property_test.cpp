@@ -39,7 +39,9 @@ class ReferenceCsv {
       line_ = nextLine_;
       const std::vector<Field> fields = readRecord();
       const bool isBlank = std::ranges::all_of(fields, [](const Field& f) { return f.text.empty() && !f.isQuoted; });
-      if (expected_.fact.empty() && !isBlank && !std::exchange(needsHeader, false)) addRow(fields);
+      const bool isSpaces = fields.size() == 1 && plan_.columns.size() != 1 && !fields[0].isQuoted &&
+                            fields[0].text.find_first_not_of(" \t") == std::string::npos;
+      if (expected_.fact.empty() && !isBlank && !isSpaces && !std::exchange(needsHeader, false)) addRow(fields);
     }
     return std::move(expected_);
   }
@@ -229,6 +231,8 @@ TEST_F(TextPropertyTest, CsvAgreesWithTheReference) {
       header.back() = '\n';
       text.insert(0, header);
     }
+    // Without any newline, carriage returns end the lines.
+    if (!text.contains('\n')) text += '\n';
     const Expected expected = ReferenceCsv(text, plan).run();
     facts.insert(expected.fact);
     check(text, plan, expected);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compiler/driver/constants.h"
+#include "compiler/plan/plan.h"
+
+namespace millrace {
+
+/// Rules out the formats that a `read` or `write` cannot have, by its `format=` or the end of its path, so that no code
+/// is compiled for them.
+void narrowFormats(plan::Plan& plan, Constants& constants);
+
+/// After that.
+[[nodiscard]] bool mayUseParquet(const plan::Plan& plan);
+
+}  // namespace millrace

@@ -1,0 +1,145 @@
+#include "compiler/optimize/bound_filters.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <set>
+#include <utility>
+#include "compiler/tree/inspect.h"
+#include "compiler/tree/make.h"
+#include "runtime/abi/stage.h"
+
+namespace millrace::optimize {
+
+using namespace tree;
+
+namespace {
+
+Relation mirrored(Relation relation) {
+  constexpr auto kMirrors = std::to_array({Relation::Equal, Relation::NotEqual, Relation::Greater,
+                                           Relation::GreaterEqual, Relation::Less, Relation::LessEqual});
+  return kMirrors[std::to_underlying(relation)];
+}
+
+class TestWriter {
+ public:
+  TestWriter(const Make& make, plan::Scan& scan)
+      : make_(make),
+        read_(scan.boundColumns = plan::Columns(scan.columns.size())),
+        least_(make.variable("", scan.table->row)),
+        greatest_(make.variable("", scan.table->row)) {
+    for (const bool isUsed : scan.columns) knowledge_.push_back(isUsed ? make.variable("", types::integer()) : nullptr);
+  }
+
+  /// Null if it would always be true.
+  Function* write(std::span<const plan::Map* const> filters) {
+    Node* all = make_.boolean(true);
+    for (const plan::Map* filter : filters) {
+      row_ = filter->mapper->parameters.front();
+      all = make_.both(mayHold(*filter->condition), all);
+    }
+    if (!std::ranges::contains(read_, true)) return nullptr;
+    Function* test = make_.function("may_match", {least_, greatest_});
+    std::ranges::copy_if(knowledge_, std::back_inserter(test->parameters),
+                         [](const Variable* each) { return each != nullptr; });
+    test->result = types::boolean();
+    test->body = all;
+    return test;
+  }
+
+ private:
+  /// False only if `condition` is false of every row.
+  Node* mayHold(Node& condition) {
+    const std::vector<Node*>& operands = condition.operands;
+    if (condition.is<If>() && operands[2]->equals({false}))
+      return make_.both(mayHold(*operands[0]), mayHold(*operands[1]));
+    if (condition.is<If>() && operands[1]->equals({true}))
+      return make_.either(mayHold(*operands[0]), mayHold(*operands[2]));
+    if (const auto* comparison = condition.as<Compare>();
+        comparison != nullptr && comparison->relation != Relation::NotEqual) {
+      if (Node* test = inRange(*operands[0], comparison->relation, *operands[1])) return test;
+      if (Node* test = inRange(*operands[1], mirrored(comparison->relation), *operands[0])) return test;
+    }
+    return withValues(condition);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> columnAt(const Node& node) const {
+    const bool isColumn = node.is<Field>() && node.operands.front()->reads(row_) && !node.type->isNested();
+    return isColumn ? std::optional(node.as<Field>()->index) : std::nullopt;
+  }
+
+  /// Null unless it compares a column with a value that is the same for all rows, and is not null.
+  Node* inRange(Node& left, Relation relation, Node& right) {
+    const std::optional<std::size_t> column = columnAt(left);
+    if (!column || mentions(&right, row_) || right.type->is(Kind::Optional)) return nullptr;
+    const auto compare = [&](Variable* end, Relation how) {
+      return make_.node(Compare{how}, types::boolean(), {make_.field(make_.read(end), *column), make_.clone(&right)});
+    };
+    const bool isBelow = relation == Relation::Less || relation == Relation::LessEqual;
+    Node* test = relation == Relation::Equal
+                     ? make_.both(compare(least_, Relation::LessEqual), compare(greatest_, Relation::GreaterEqual))
+                     : compare(isBelow ? least_ : greatest_, relation);
+    return make_.either(knowsLessThan(*column, rt::Knowledge::Range), test);
+  }
+
+  /// The condition itself, where each column that it reads has one value.
+  Node* withValues(Node& condition) {
+    std::set<std::size_t> columns;
+    std::int64_t otherUses = 0;
+    walk(&condition, [&](const Node& node) {
+      if (const auto column = columnAt(node)) columns.insert(*column);
+      otherUses += (node.reads(row_) ? 1 : 0) - (columnAt(node) ? 1 : 0);
+    });
+    if (otherUses != 0 || columns.empty()) return make_.boolean(true);
+    Node* test = make_.clone(&condition);
+    walk(test, [&](Node& node) {
+      if (node.reads(row_)) node.op = Read{least_};
+    });
+    for (const std::size_t column : columns) test = make_.either(knowsLessThan(column, rt::Knowledge::Value), test);
+    return test;
+  }
+
+  Node* knowsLessThan(std::size_t column, rt::Knowledge wanted) {
+    read_[column] = true;
+    return make_.node(Compare{Relation::Less}, types::boolean(),
+                      {make_.read(knowledge_[column]), make_.integer(std::to_underlying(wanted))});
+  }
+
+  Make make_;
+  plan::Columns& read_;
+  Variable* least_;
+  Variable* greatest_;
+  /// For each column.
+  std::vector<Variable*> knowledge_;
+  const Variable* row_ = nullptr;
+};
+
+bool isPure(Node* condition) {
+  bool callsOut = false;
+  walkThroughCalls(condition, [&](const Node& node) { callsOut = callsOut || node.is<Foreign>(); });
+  return !callsOut && !hasEffects(condition);
+}
+
+/// `filters` are those that the flow's rows go straight into.
+void visit(Program& program, plan::Flow& flow, std::vector<const plan::Map*> filters) {
+  if (auto* scan = std::get_if<plan::Scan>(&flow.step)) {
+    const auto* files = std::get_if<plan::ReadFiles>(&scan->table->step);
+    if (files != nullptr && files->mayHaveBounds)
+      scan->mayMatch = TestWriter(Make(program, scan->table->span), *scan).write(filters);
+    return;
+  }
+  const auto* table = std::get_if<const plan::Table*>(&flow.step);
+  const auto* map = table == nullptr ? nullptr : std::get_if<plan::Map>(&(*table)->step);
+  if (map != nullptr && map->condition != nullptr && isPure(map->condition)) {
+    filters.push_back(map);
+  } else if (table == nullptr || !std::holds_alternative<plan::Union>((*table)->step)) {
+    filters.clear();
+  }
+  for (plan::Flow& input : flow.inputs) visit(program, input, filters);
+}
+
+}  // namespace
+
+void boundFilters(Program& program, plan::Stage& stage) { visit(program, stage.flow, {}); }
+
+}  // namespace millrace::optimize

@@ -1,0 +1,97 @@
+#include "runtime/exec/bad_rows.h"
+
+#include <simdutf.h>
+#include <algorithm>
+#include <format>
+#include <ranges>
+#include "runtime/formats/csv_writer.h"
+#include "runtime/storage/path_pattern.h"
+
+namespace millrace::rt {
+
+namespace {
+
+auto orderOf(const std::pair<std::int64_t, BadRow>& entry) { return std::pair(entry.first, entry.second.order); }
+
+/// Bytes that are not UTF-8 are escaped, so that the rejects can be read.
+std::string asText(const std::string& bytes) {
+  return simdutf::validate_utf8(bytes.data(), bytes.size()) ? bytes : printable(bytes);
+}
+
+}  // namespace
+
+void BadRows::declare(std::int64_t table, const std::string& rejects, const InputFiles& source) {
+  reads_[table] = {.number = declarations_++, .file = rejects.empty() ? "" : plainPath(rejects).native()};
+  for (std::size_t i = 0; i < source.size() && !rejects.empty(); ++i) {
+    const bool mayBeIt = std::filesystem::path(source.path(i)).filename() == std::filesystem::path(rejects).filename();
+    if (mayBeIt && plainPath(source.path(i)) == reads_[table].file)
+      throw JobError("`rejects=` would replace " + printable(rejects) +
+                     ", which this reads\nhelp: keep the rejects somewhere else");
+  }
+  if (rejects.empty() || files_.contains(reads_[table].file)) return;
+  Options given;
+  given["path"] = {rejects};
+  const WriteOptions options = WriteOptions::from(given);
+  if (!isDelimited(options.format) || rejects == "-")
+    throw JobError("`rejects=` must name a CSV or TSV file, not " + showValue(rejects));
+  // A wrong path is found before work is done.
+  if (std::error_code ignored; !std::filesystem::is_other(rejects, ignored)) std::ignore = staging_.create(rejects);
+  files_[reads_[table].file].options = options;
+}
+
+void BadRows::addUnreadable(std::int64_t table, BadRow row) {
+  Read& read = reads_.at(table);
+  if (read.lastUnreadable >= row.order) return;
+  read.lastUnreadable = row.order;
+  addRejected(table, std::move(row));
+}
+
+void BadRows::addRejected(std::int64_t table, BadRow row) {
+  const Read& read = reads_.at(table);
+  Entry entry{read.number, std::move(row)};
+  ++count_;
+  if (!first_ || orderOf(entry) < orderOf(*first_)) first_ = entry;
+  if (read.file.empty()) return;
+  File& file = files_.at(read.file);
+  file.rows.push_back(std::move(entry));
+  file.isStale = true;
+}
+
+void BadRows::write() {
+  for (File& file : std::views::values(files_)) write(file);
+}
+
+void BadRows::writeThoseFoundBy(const std::vector<std::string>& patterns) {
+  for (auto& [path, file] : files_) {
+    if (std::ranges::any_of(patterns, [&](const std::string& pattern) { return wouldFind(pattern, path); }))
+      write(file);
+  }
+}
+
+void BadRows::write(File& file) {
+  const std::vector<Shape> columns{{.name = "file"}, {.name = "line"}, {.name = "reason"}, {.name = "text"}};
+  if (!std::exchange(file.isStale, false)) return;
+  std::ranges::stable_sort(file.rows, {}, orderOf);
+  const auto writer = makeFileWriter(staging_.create(file.options.path), file.options, columns);
+  std::string text;
+  for (const BadRow& row : std::views::values(file.rows)) {
+    const bool hasLine = !row.file.empty();
+    text += csvRow(std::array{asText(row.file), hasLine ? std::to_string(row.line) : "", asText(row.reason),
+                              asText(hasLine ? row.text : row.place)},
+                   file.options.separator);
+    if (text.size() >= kBlockBytes) writer->add({.bytes = std::exchange(text, {})});
+  }
+  writer->add({.bytes = text});
+  writer->finish();
+}
+
+std::string BadRows::spell() const {
+  if (!first_) return "";
+  std::string text = std::format("skipped {} bad {}", count_, count_ == 1 ? "row" : "rows");
+  for (const File& file : std::views::values(files_)) {
+    if (!file.rows.empty()) text += std::format(", {} kept in {}", file.rows.size(), printable(file.options.path));
+  }
+  return text + "\n  first at " + first_->second.place + ": " + printable(first_->second.reason) + "\n";
+}
+
+}  // namespace millrace::rt

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+#include "runtime/abi/source.h"
+#include "runtime/formats/file_writer.h"
+#include "runtime/storage/input_files.h"
+
+namespace millrace::rt {
+
+/// The rows that a job's reads have skipped. A read is known by the id of its table. Methods throw JobError.
+class BadRows {
+ public:
+  explicit BadRows(Staging& staging) : staging_(staging) {}
+
+  /// Each time that a read which skips is written. `rejects` may be empty.
+  void declare(std::int64_t table, const std::string& rejects, const InputFiles& source);
+  /// In input order. Those of a source that is scanned again are not counted again.
+  void addUnreadable(std::int64_t table, BadRow row);
+  void addRejected(std::int64_t table, BadRow row);
+  /// Brings the `rejects=` files up to date.
+  void write();
+  /// Only those that a `read` is about to find.
+  void writeThoseFoundBy(const std::vector<std::string>& patterns);
+  /// Whether rejects go to this plainPath().
+  [[nodiscard]] bool goTo(const std::string& path) const { return files_.contains(path); }
+  /// As lines; empty if there were none.
+  [[nodiscard]] std::string spell() const;
+
+ private:
+  /// With the number of its read's declaration.
+  using Entry = std::pair<std::int64_t, BadRow>;
+
+  struct Read {
+    std::int64_t number;
+    /// The plainPath() of its rejects, or empty.
+    std::string file;
+    std::optional<decltype(BadRow::order)> lastUnreadable;
+  };
+  struct File {
+    WriteOptions options;
+    std::vector<Entry> rows;
+    bool isStale = true;
+  };
+
+  void write(File& file);
+
+  Staging& staging_;
+  std::int64_t declarations_ = 0;
+  std::map<std::int64_t, Read> reads_;
+  std::map<std::string, File> files_;
+  std::int64_t count_ = 0;
+  std::optional<Entry> first_;
+};
+
+}  // namespace millrace::rt

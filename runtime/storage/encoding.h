@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include "runtime/storage/input.h"
+
+namespace millrace::rt {
+
+/// Throws JobError unless iconv knows an encoding of this name.
+void requireEncoding(const std::string& encoding);
+
+/// A stream of `input` in UTF-8. `name` is for messages.
+[[nodiscard]] std::shared_ptr<Input> transcode(std::shared_ptr<Input> input, const std::string& encoding,
+                                               const std::string& name);
+
+}  // namespace millrace::rt
