@@ -295,6 +295,7 @@ Table* StepChecker::addReduce(Table* input, plan::Reduce step, const std::string
   if (input == nullptr || hasFailed() || !requireKeys(input->row, step.group, make_.span())) return nullptr;
   Variable* key = make_.variable("key", types::project(input->row, step.group));
   Variable* rows = make_.variable("rows", types::of(Kind::Rows, {input->row}));
+  step.isBuiltIn = true;
   Function* reducer = step.reducer = make_.function(name, {key, rows});
   {
     Frame& frame = checker_.frame_;

@@ -76,6 +76,7 @@ TreeEmitter::Value TreeEmitter::withArguments(const Node& node, llvm::function_r
   const bool changesFirst = variableChangedBy(node) != nullptr;
   llvm::Value* result = withOperands(node, changesFirst ? 1 : 0, [&](Values arguments) {
     if (changesFirst) arguments.insert(arguments.begin(), addressOf(*node.operands[0]));
+    if (!node.is<Call>() && (changesFirst || (node.is<Primitive>() && types::isCounted(node.type)))) mayAllocate(node);
     return use(arguments);
   });
   if (node.type->is(Kind::Never)) b_.unreachable();

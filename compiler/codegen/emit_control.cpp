@@ -121,7 +121,9 @@ TreeEmitter::Value TreeEmitter::emit(const Collect& collect, const Node& node) {
 
 TreeEmitter::Value TreeEmitter::emit(const Yield& yield, const Node& node) {
   const Target target = targets_.at(yield.label);
-  addEntry(b_, target.result, target.type, take(*node.operands[0]));
+  llvm::Value* entry = take(*node.operands[0]);
+  mayAllocate(node);
+  addEntry(b_, target.result, target.type, entry);
   return nothing(node);
 }
 

@@ -105,6 +105,7 @@ llvm::Value* TreeEmitter::step(const Node& part, llvm::Value* whole, const Value
   if (const auto* field = part.as<Field>()) {
     return b_.ir.CreateStructGEP(b_.module.typeOf(type), whole, static_cast<unsigned>(field->index));
   }
+  if (addsKey || part.is<ItemOrDefault>()) mayAllocate(part);
   if (part.is<Unwrap>()) {
     requirePresent(part, b_.load(type, whole));
     return b_.ir.CreateStructGEP(b_.module.typeOf(type), whole, 1);

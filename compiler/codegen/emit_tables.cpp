@@ -89,11 +89,13 @@ TreeEmitter::Value TreeEmitter::emit(const Gather& gather, const Node& node) {
 }
 
 // The container's strings are borrowed from the records, which then stay to the end of the job. Where that would waste
-// memory, because most rows were repeats or a loop comes back here, the container is copied and the records go.
+// memory, because most rows were repeats or a loop comes back here, or where they are paged and so slow to reach, the
+// container is copied and the records go.
 llvm::Value* TreeEmitter::fill(const Gather& gather, const Node& node) {
   const Type type = gather.variable->type;
   const RowRecords records(type, plan::Columns(type->parts.size(), true));
   llvm::Value* id = b_.integer(gather.sink->id);
+  mayAllocate(node);
   llvm::Value* rowCount = b_.call("rt_kept_row_count", {b_.task, id});
   llvm::Value* container = b_.slotWith(b_.module.zero(node.type));
   Scout scout(b_);
@@ -123,7 +125,9 @@ llvm::Value* TreeEmitter::fill(const Gather& gather, const Node& node) {
   const bool borrows = node.type->contains(Kind::String);
   llvm::Value* isSparse =
       b_.ir.CreateICmpSLT(b_.ir.CreateShl(sizeOf(b_, b_.loadPointer(container), node.type), 1), rowCount);
-  llvm::Value* isCopied = borrows && gather.sink->loopDepth != 0 ? b_.ir.getTrue() : isSparse;
+  llvm::Value* isCopied = borrows && gather.sink->loopDepth != 0
+                              ? b_.ir.getTrue()
+                              : b_.ir.CreateOr(isSparse, b_.call("rt_are_rows_paged", {b_.task, id}));
   b_.ifThen(isCopied, [&] { replace(b_, container, detach(b_, b_.loadPointer(container), node.type), node.type); });
   b_.ifThen(borrows ? isCopied : b_.ir.getTrue(), [&] { b_.call("rt_forget_rows", {b_.task, id}); });
   return b_.loadPointer(container);

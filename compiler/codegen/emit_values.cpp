@@ -72,6 +72,8 @@ llvm::Value* TreeEmitter::siteOf(const Node& node) {
   return around_.site != nullptr ? around_.site : b_.module.characters(renderExcerpt(node.span));
 }
 
+void TreeEmitter::mayAllocate(const Node& node) { b_.call("rt_may_allocate", {b_.task, siteOf(node)}); }
+
 TreeEmitter::Value TreeEmitter::emit(const Constant& constant, const Node& node) {
   return {
       std::visit(Overloaded{

@@ -153,7 +153,9 @@ class StageEmitter {
       return b.load(types::string(), text);
     };
     addFeed(shuffle->step().isTotal ? From::Total : From::Groups, *shuffle->table, loopOver(shuffle, flow, next),
-            {{offsetof(rt::Feed, groupKeySize), size}, describer(describeGroup)});
+            {{offsetof(rt::Feed, groupKeySize), size},
+             {offsetof(rt::Feed, isBuiltIn), number(shuffle->step().isBuiltIn)},
+             describer(describeGroup)});
   }
 
   static llvm::Value* currentRecord(Builder& b, llvm::Value* view) {
@@ -263,7 +265,7 @@ class StageEmitter {
   }
 
   llvm::Function* addDestination(const plan::Sides& sides) {
-    setDestination(To::Shuffle, sides.table->id);
+    setDestination(To::Side, sides.table->id);
     return defineStep("right_side", sides.table->other->row,
                       [&](Builder& b, const Row& row) { JoinEmitter(sides).writeRight(b, row); });
   }

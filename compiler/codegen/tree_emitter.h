@@ -67,6 +67,8 @@ class TreeEmitter {
   /// `combine` of the two operands, or null if either is.
   Value passingNull(const Node& node, llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> combine);
   llvm::Value* siteOf(const Node& node);
+  /// So that running out of memory names this place.
+  void mayAllocate(const Node& node);
   Value emit(const tree::Constant& constant, const Node& node);
   Value emit(const tree::Zero& zero, const Node& node);
   Value emit(const tree::MakeRecord& make, const Node& node);

@@ -76,6 +76,8 @@ struct Reduce {
   std::optional<Combiner> combiner;
   /// It has one group, even where there are no rows.
   bool isTotal = false;
+  /// The checker wrote the reducer.
+  bool isBuiltIn = false;
 };
 
 struct Sort {

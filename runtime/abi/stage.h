@@ -56,6 +56,8 @@ struct Feed {
   std::int64_t (*groupKeySize)(const char* key);
   /// If set, words the task's row or group for an error, in place of the morsel.
   Str (*describe)(Task&, const void* view);
+  /// For groups: whether the compiler wrote the reducer, so that its lists and sets are not the script's own.
+  std::int64_t isBuiltIn;
   /// A JoinKind.
   std::int64_t joinKind;
   std::int64_t firstFeed;
@@ -70,6 +72,8 @@ struct Stage {
     Shuffle,
     /// The same, but only the least few.
     Top,
+    /// The right records of a join.
+    Side,
     /// Records that stay.
     Kept,
   };

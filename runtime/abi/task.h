@@ -93,6 +93,8 @@ struct alignas(64) Task {
   Counters counters;
   /// While set, they do neither.
   bool isMuted = false;
+  /// The last place in the script that may have allocated.
+  Site allocating = nullptr;
   /// Null in a worker: only top-level code starts stages.
   Job* job = nullptr;
 };

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
+#include <optional>
 
 namespace millrace::rt {
 
@@ -23,8 +25,12 @@ struct Tuning {
   std::size_t foldTableKeys = std::size_t{2} << 20;
   /// Rows between two decisions on whether keys repeat enough to be worth folding.
   std::size_t foldWindowRows = std::size_t{32} << 10;
-  /// A join whose right records exceed this shuffles both sides instead of building a table.
-  std::size_t joinTableBytes = std::size_t{1} << 30;
+  /// A join whose right records exceed this sorts both sides, though a table would fit.
+  std::size_t joinTableBytes = std::numeric_limits<std::size_t>::max();
+  /// If set, rows spill as if this were the limit on memory.
+  std::optional<std::size_t> spillBudget;
+  /// Spilled rows are compressed if a thread writes them at less than this.
+  double slowDiskBytesPerSecond = 250e6;
 };
 
 /// Set before a job starts, and only read while it runs.

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include <cmath>
 #include "runtime/abi/error.h"
 #include "runtime/memory/block.h"
 #include "runtime/time/time_text.h"
@@ -110,6 +111,20 @@ void addParam(CLI::App& app, const Param& param, std::optional<ParamValue>& valu
   if (param.kind == ParamKind::Bool) option->expected(0, 1)->default_str("true");
 }
 
+/// Such as `512M`, `1.5G` or `2GiB`, all in powers of 1024.
+std::size_t parseMemory(std::string_view text) {
+  constexpr std::string_view kUnits = "KMGTkmgt";
+  constexpr double kLeast = 32 << 20;
+  constexpr double kMost = 1e18;
+  const std::size_t end = std::min(text.find_first_of(kUnits), text.size());
+  const std::string_view rest = text.substr(std::min(end + 1, text.size()));
+  const int power = end == text.size() ? 0 : static_cast<int>(kUnits.find(text[end]) % 4) + 1;
+  const double bytes = std::ldexp(parseNumber<double>(text.substr(0, end)).value_or(0), 10 * power);
+  if (bytes >= kLeast && (rest.empty() || rest == "B" || rest == "b" || rest == "iB"))
+    return static_cast<std::size_t>(std::min(bytes, kMost));
+  refuse("--memory", "a size of at least 32M, such as 512M or 2G", text);
+}
+
 void addJobOptions(CLI::App& app, JobOptions& options) {
   app.option_defaults()->group("Options");
   const auto storeThreads = [&options](const CLI::results_t& texts) {
@@ -118,6 +133,13 @@ void addJobOptions(CLI::App& app, JobOptions& options) {
     refuse("--threads", "a number from 1 to " + std::to_string(kMaxThreads), texts.front());
   };
   app.add_option("--threads", storeThreads, "Threads to work on (default: one for each core)")->option_text("N");
+  const auto storeMemory = [&options](const CLI::results_t& texts) {
+    options.memory = parseMemory(texts.front());
+    return true;
+  };
+  app.add_option("--memory", storeMemory,
+                 "Memory to use before spilling to disk (default and most: 80% of what there is)")
+      ->option_text("SIZE");
   app.add_option("--temp-dir,--temp_dir", options.tempDir, "Where temporary files go")->option_text("FOLDER");
   app.add_option("--library", options.libraries, "A shared library with the script's `extern fn`s; may be repeated")
       ->option_text("PATH")

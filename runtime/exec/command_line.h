@@ -16,6 +16,8 @@ using ParamValue = std::variant<std::string, std::int64_t, double, bool>;
 
 struct JobOptions {
   std::optional<int> threads;
+  /// In bytes.
+  std::optional<std::size_t> memory;
   bool quiet = false;
   /// Empty unless given.
   std::string tempDir;

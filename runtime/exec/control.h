@@ -31,6 +31,7 @@ MR_INLINE void rt_enter_recursion(Task& task, Site site) {
 }
 MR_INLINE void rt_leave_recursion(Task& task) { --task.callDepth; }
 
+MR_INLINE void rt_may_allocate(Task& task, Site site) { task.allocating = site; }
 MR_INLINE void rt_set_row(Task& task, std::int64_t row) { task.row = row; }
 MR_INLINE std::int64_t rt_row(Task& task) { return task.row; }
 MR_INLINE void rt_enter_part(Task& task, std::int64_t part) { task.output.enterPart(part); }

@@ -13,10 +13,12 @@
 #include <format>
 #include <functional>
 
+#include <limits>
 #include "runtime/abi/tuning.h"
 #include "runtime/columns/guessed_fields.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/memory/large_stack.h"
+#include "runtime/spill/budget.h"
 
 namespace millrace::rt {
 namespace {
@@ -34,18 +36,35 @@ void handleSignals() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
 }
 
+std::optional<std::size_t> numberInEnvironment(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? std::nullopt : std::optional(std::max<std::size_t>(std::strtoull(text, nullptr, 10), 1));
+}
+
 /// Lets tests make a small input cross every boundary that a large one would.
 void shrinkIfAsked() {
-  const char* asked = std::getenv("MILLRACE_MORSEL_BYTES");
-  if (asked == nullptr) return;
-  const std::size_t bytes = std::clamp<std::size_t>(std::strtoull(asked, nullptr, 10), 1, tuning().morselBytes);
-  tuning() = {.morselBytes = bytes,
-              .rangeBytes = 4 * bytes,
-              .scatterBytes = 16 * bytes,
-              .foldCacheBytes = 4 * bytes,
-              .foldTableBytes = 64 * bytes,
-              .foldWindowRows = bytes,
-              .joinTableBytes = 4 * bytes};
+  if (const auto asked = numberInEnvironment("MILLRACE_MORSEL_BYTES")) {
+    const std::size_t bytes = std::min(*asked, tuning().morselBytes);
+    tuning() = {.morselBytes = bytes,
+                .rangeBytes = 4 * bytes,
+                .scatterBytes = 16 * bytes,
+                .foldCacheBytes = 4 * bytes,
+                .foldTableBytes = 64 * bytes,
+                .foldWindowRows = bytes,
+                .joinTableBytes = 4 * bytes};
+  }
+  tuning().spillBudget = numberInEnvironment("MILLRACE_SPILL_BYTES");
+  if (tuning().spillBudget) tuning().slowDiskBytesPerSecond = std::numeric_limits<double>::max();
+}
+
+/// Gives the number of threads, of which each needs some blocks to itself.
+int fitToMemory(const JobOptions& options) {
+  constexpr std::size_t kBytesPerThread = std::size_t{24} << 20;
+  memoryLimit() = std::min(memoryLimit(), options.memory.value_or(memoryLimit()));
+  const std::size_t threads = std::clamp<std::size_t>(memoryLimit() / kBytesPerThread, 1,
+                                                      options.threads.value_or(tbb::info::default_concurrency()));
+  tuning().foldTableBytes = std::min(tuning().foldTableBytes, spillBudget() / 8 / threads);
+  return static_cast<int>(threads);
 }
 
 void report(const JobError& error) {
@@ -67,7 +86,10 @@ std::optional<StartOver> runMain(const Program& program, Job& job) {
   task.job = &job;
   guardStack(task);
   try {
+    const LastResort makeRoom([&] { job.pageOutKept(); });
     program.main(task);
+  } catch (const std::bad_alloc&) {
+    throw outOfMemory(task.allocating);
   } catch (const Contradiction& contradiction) {
     return reconsider(job, contradiction);
   } catch (const JobError&) {
@@ -100,7 +122,7 @@ std::expected<int, StartOver> runReporting(const Program& program, const JobOpti
                                            bool hasCompiler) {
   try {
     std::expected<int, StartOver> outcome;
-    runWithThreads(options.threads, [&] {
+    runWithThreads(fitToMemory(options), [&] {
       Job job(program, options, pipes);
       job.guessing.hasCompiler = hasCompiler;
       outcome = runToEnd(program, job);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include <set>
 #include "runtime/exec/bad_rows.h"
 #include "runtime/exec/command_line.h"
 #include "runtime/exec/console.h"
@@ -13,6 +14,7 @@
 #include "runtime/exec/notes.h"
 #include "runtime/exec/run_job.h"
 #include "runtime/exec/sample.h"
+#include "runtime/spill/spilling_shuffle.h"
 #include "runtime/storage/input_files.h"
 
 namespace millrace::rt {
@@ -38,6 +40,13 @@ struct Job {
     WriteOptions options;
   };
 
+  /// Only between stages.
+  void pageOutKept() {
+    for (auto& [table, pieces] : kept) {
+      if (!lent.contains(table)) pager.pageOut(pieces);
+    }
+  }
+
   JobOptions options;
   Libraries libraries;
   Staging staging;
@@ -49,8 +58,12 @@ struct Job {
   /// The last to each plainPath().
   std::map<std::string, Write> writes;
   std::int64_t writeCount = 0;
-  std::map<std::int64_t, std::vector<Piece>> shuffled;
+  Pager pager{pipes.tempDir()};
+  std::map<std::int64_t, SpillingShuffle> shuffled;
+  std::map<std::int64_t, std::vector<Piece>> sides;
   std::map<std::int64_t, std::vector<Piece>> kept;
+  /// The kept tables that values point into, so that their rows cannot move.
+  std::set<std::int64_t> lent;
   std::map<std::int64_t, std::int64_t> limits;
   std::map<std::int64_t, Sample> samples;
   Counters counters;

@@ -6,34 +6,11 @@
 
 #include "runtime/abi/tuning.h"
 #include "runtime/shuffle/record.h"
+#include "runtime/shuffle/view_source.h"
+#include "runtime/spill/pager.h"
 
 namespace millrace::rt {
 namespace {
-
-std::string describeRow(std::int64_t row) { return "row " + std::to_string(row + 1) + " of the table"; }
-
-/// A source that has nothing to load: `next` fills in each view in turn, and gives false at the end.
-template <typename View>
-class ViewSource final : public Source {
- public:
-  explicit ViewSource(std::function<bool(View&)> next) : next_(std::move(next)) {}
-  std::unique_ptr<Morsel> newMorsel() override { return std::make_unique<ViewMorsel>(*this); }
-
- private:
-  class ViewMorsel final : public Morsel {
-   public:
-    explicit ViewMorsel(ViewSource& source) : source_(source) {}
-    bool claim() override { return source_.next_(view_); }
-    const void* view() override { return &view_; }
-    [[nodiscard]] std::string describe(std::int64_t row) const override { return describeRow(row); }
-
-   private:
-    ViewSource& source_;
-    View view_{};
-  };
-
-  std::function<bool(View&)> next_;
-};
 
 class RecordSource final : public Source {
  public:
@@ -46,9 +23,11 @@ class RecordSource final : public Source {
     explicit RecordMorsel(RecordSource& source) : source_(source) {}
 
     bool claim() override {
+      if (isPaged_) setAside({view_.begin, view_.end});
       if (source_.pieces_.empty()) return false;
       const Piece& piece = source_.pieces_.front();
       view_ = {.begin = piece.bytes.begin(), .end = piece.bytes.end(), .part = piece.part};
+      isPaged_ = !piece.block->isPooled();
       source_.pieces_ = source_.pieces_.subspan(1);
       return true;
     }
@@ -61,6 +40,7 @@ class RecordSource final : public Source {
     RecordSource& source_;
     RecordsView view_{};
     std::int64_t count_ = 0;
+    bool isPaged_ = false;
   };
 
   std::span<const Piece> pieces_;
@@ -80,10 +60,5 @@ std::unique_ptr<Source> openItems(std::int64_t count) {
 }
 
 std::unique_ptr<Source> openRecords(std::span<const Piece> pieces) { return std::make_unique<RecordSource>(pieces); }
-
-std::unique_ptr<Source> openEmptyGroup() {
-  return std::make_unique<ViewSource<SortedView>>(
-      [isFirst = true](SortedView& /*view*/) mutable { return std::exchange(isFirst, false); });
-}
 
 }  // namespace millrace::rt

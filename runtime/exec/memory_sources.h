@@ -16,7 +16,4 @@ namespace millrace::rt {
 /// Its morsels give a RecordsView. The pieces must outlive it.
 [[nodiscard]] std::unique_ptr<Source> openRecords(std::span<const Piece> pieces);
 
-/// One empty SortedView.
-[[nodiscard]] std::unique_ptr<Source> openEmptyGroup();
-
 }  // namespace millrace::rt

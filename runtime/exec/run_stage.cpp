@@ -3,31 +3,27 @@
 #include <tbb/parallel_for_each.h>
 #include <algorithm>
 #include <deque>
+#include <ranges>
 #include <span>
 #include <utility>
 #include "runtime/abi/tuning.h"
 #include "runtime/exec/file_scan.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/memory_sources.h"
+#include "runtime/exec/sorted_join.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/exec/tables.h"
 #include "runtime/formats/file_sources.h"
 #include "runtime/join/join_table.h"
-#include "runtime/join/shuffle_join.h"
 #include "runtime/shuffle/fold_table.h"
 #include "runtime/shuffle/range_shuffle.h"
+#include "runtime/shuffle/survey.h"
 #include "runtime/shuffle/top_k.h"
+#include "runtime/shuffle/view_source.h"
+#include "runtime/spill/budget.h"
 
 namespace millrace::rt {
 namespace {
-
-using Records = std::vector<Piece>;
-
-std::size_t bytesIn(const Records& records) {
-  std::size_t bytes = 0;
-  for (const Piece& piece : records) bytes += piece.bytes.size();
-  return bytes;
-}
 
 class StageJob {
  public:
@@ -37,10 +33,7 @@ class StageJob {
         feeds_(stage.feeds, static_cast<std::size_t>(stage.feedCount)),
         joins_(feeds_.size()) {
     for (std::size_t i = 0; i < feeds_.size(); ++i) {
-      const Feed& feed = feeds_[i];
-      if (feed.from == Feed::From::Join && bytesIn(job.shuffled.at(feed.id)) <= tuning().joinTableBytes) {
-        joins_[i] = std::make_unique<JoinTable>(takeShuffled(feed), static_cast<JoinKind>(feed.joinKind));
-      }
+      if (feeds_[i].from == Feed::From::Join) joins_[i] = makeTable(feeds_[i]);
       joinAddresses_.push_back(joins_[i].get());
     }
     for (const auto& worker : workers_) {
@@ -55,8 +48,9 @@ class StageJob {
     const std::int64_t id = stage_.destinationId;
     switch (stage_.to) {
       case Stage::To::Output: runToOutput(*std::exchange(job_.destination, nullptr)); break;
-      case Stage::To::Shuffle: job_.shuffled[id] = stage_.fold != nullptr ? runToFold() : runToRecords(); break;
-      case Stage::To::Top: job_.shuffled[id] = runToTop(); break;
+      case Stage::To::Shuffle: stage_.fold != nullptr ? runToFold(newShuffle()) : runAll(into(newShuffle())); break;
+      case Stage::To::Top: runToTop(newShuffle()); break;
+      case Stage::To::Side: job_.sides[id] = runToRecords(); break;
       case Stage::To::Kept: job_.kept[id] = job_.samples.contains(id) ? runToSample() : runToRecords(); break;
     }
   }
@@ -71,47 +65,89 @@ class StageJob {
     Progress progress;
   };
 
-  static Outlet into(Records& records) {
-    return {.take = [&records](Piece& piece) {
-      records.push_back(std::move(piece));
+  static Outlet into(auto& collector) {
+    return {.take = [&collector](Piece& piece) {
+      collector.add(std::move(piece));
       return true;
     }};
   }
 
-  Records takeShuffled(const Feed& feed) { return std::exchange(job_.shuffled.at(feed.id), {}); }
+  SpillingShuffle& newShuffle() {
+    job_.shuffled.erase(stage_.destinationId);
+    return job_.shuffled.try_emplace(stage_.destinationId, job_.pager, job_.pipes.tempDir()).first->second;
+  }
 
-  /// For any feed but files. Null if it has no rows to give.
-  std::unique_ptr<Source> open(std::size_t index) {
+  /// Null if both sides are to be sorted. Under a limit they never are, since left rows past it must not run.
+  std::unique_ptr<JoinTable> makeTable(const Feed& feed) {
+    const std::size_t bytes = totalBytes(job_.sides.at(feed.id));
+    const bool fits = bytes <= tuning().joinTableBytes && !usesOver(kCollectingTenths, 2 * bytes);
+    if (!fits && !job_.limits.contains(stage_.destinationId)) return nullptr;
+    return std::make_unique<JoinTable>(std::move(job_.sides.extract(feed.id).mapped()),
+                                       static_cast<JoinKind>(feed.joinKind),
+                                       [&](std::size_t size) { return job_.pager.allocateAnywhere(size); });
+  }
+
+  void runFeed(std::size_t index, Outlet& outlet) {
     const Feed& feed = feeds_[index];
+    const SpillingShuffle::Consume consume = [&](Source& source) {
+      runStage(source, workers_, workFor(feed, outlet), outlet.progress);
+      return !outlet.progress.isDone && outlet.progress.rowsLeft != 0;
+    };
     switch (feed.from) {
-      case Feed::From::Files: break;
-      case Feed::From::Items: return openItems((*feed.items)->size);
+      case Feed::From::Files: runFiles(feed, consume); break;
+      case Feed::From::Items: consume(*openItems((*feed.items)->size)); break;
       case Feed::From::Groups:
-      case Feed::From::Total: return openGroups(feed);
-      case Feed::From::Sorted: return sortByRange(takeShuffled(feed));
-      case Feed::From::Kept: return openRecords(job_.kept.at(feed.id));
-      case Feed::From::Join: return openJoin(index);
+      case Feed::From::Total: runGroups(feed, consume); break;
+      case Feed::From::Sorted: job_.shuffled.extract(feed.id).mapped().sort(consume); break;
+      case Feed::From::Kept: consume(*openRecords(job_.kept.at(feed.id))); break;
+      case Feed::From::Join: runJoin(index, consume); break;
     }
-    std::unreachable();
   }
 
-  std::unique_ptr<Source> openGroups(const Feed& feed) {
+  void runGroups(const Feed& feed, const SpillingShuffle::Consume& consume) {
     constexpr std::size_t kSmallBytes = std::size_t{4} << 20;
-    Records records = takeShuffled(feed);
-    const bool isSmall = bytesIn(records) <= kSmallBytes;
-    for (const auto& worker : workers_) worker->isSmallShuffle = isSmall;
-    if (feed.from == Feed::From::Total && records.empty()) return openEmptyGroup();
-    return shuffleByRange(std::move(records), feed.groupKeySize);
+    const auto taken = job_.shuffled.extract(feed.id);
+    SpillingShuffle& shuffle = taken.mapped();
+    for (const auto& worker : workers_) {
+      worker->isSmallShuffle = shuffle.totalBytes() <= kSmallBytes;
+      if (feed.isBuiltIn != 0)
+        worker->heap.allocateLarge = [this](std::size_t size) {
+          return size < kBlockBytes ? Block(size) : job_.pager.allocateAnywhere(size);
+        };
+    }
+    if (feed.from == Feed::From::Total && shuffle.totalBytes() == 0) {
+      consume(*openOneView(SortedView{}));
+    } else {
+      shuffle.group(feed.groupKeySize, consume);
+    }
+    for (const auto& worker : workers_) worker->heap.allocateLarge = fromPool;
   }
 
-  std::unique_ptr<Source> openJoin(std::size_t index) {
+  void runJoin(std::size_t index, const SpillingShuffle::Consume& consume) {
     const Feed& feed = feeds_[index];
     const auto kind = static_cast<JoinKind>(feed.joinKind);
-    if (joins_[index] != nullptr) return keepsUnmatchedRight(kind) ? joins_[index]->unmatched() : nullptr;
-    Records left;
-    Outlet outlet = into(left);
-    runFeeds(static_cast<std::size_t>(feed.firstFeed), index, outlet);
-    return joinByShuffle(std::move(left), takeShuffled(feed), kind);
+    if (joins_[index] != nullptr) {
+      if (keepsUnmatchedRight(kind)) consume(*joins_[index]->unmatched());
+      return;
+    }
+    SortedJoin join(std::move(job_.sides.extract(feed.id).mapped()), kind, job_.pager, job_.pipes.tempDir());
+    Outlet left{.take =
+                    [&](Piece& piece) {
+                      join.addLeft(std::move(piece));
+                      return true;
+                    },
+                .afterMorsel = SortedJoin::markLeft};
+    std::exception_ptr error;
+    try {
+      runFeeds(static_cast<std::size_t>(feed.firstFeed), index, left);
+    } catch (const JobError&) {
+      // With a table, the rows before this one would have gone on, and might have failed first.
+      error = std::current_exception();
+      scanned_.reset();
+      for (const auto& worker : workers_) worker->cancelled = false;
+    }
+    join.pairUp(error == nullptr, consume);
+    if (error) std::rethrow_exception(error);
   }
 
   /// Whether a join before `end` goes through the shuffle, and takes in this feed's rows.
@@ -125,28 +161,18 @@ class StageJob {
 
   void runFeeds(std::size_t begin, std::size_t end, Outlet& outlet) {
     for (std::size_t index = begin; index < end && !outlet.progress.isDone; ++index) {
-      if (isDiverted(index, end)) continue;
-      if (feeds_[index].from == Feed::From::Files) {
-        runFiles(feeds_[index], outlet);
-      } else if (const std::unique_ptr<Source> source = open(index)) {
-        runStage(*source, workers_, workFor(feeds_[index], outlet), outlet.progress);
-      }
+      if (!isDiverted(index, end)) runFeed(index, outlet);
     }
   }
 
-  void runFiles(const Feed& feed, Outlet& outlet) {
+  void runFiles(const Feed& feed, const SpillingShuffle::Consume& consume) {
     const Reading reading = readingFor(job_, feed);
     scanned_ = feed.id;
-    for (std::unique_ptr<Source>& source : openFiles(reading))
-      runStage(*std::exchange(source, nullptr), workers_, workFor(feed, outlet), outlet.progress);
+    for (std::unique_ptr<Source>& source : openFiles(reading)) consume(*std::exchange(source, nullptr));
     scanned_.reset();
   }
 
   StageWork workFor(const Feed& feed, Outlet& outlet) {
-    const auto run = [&](Task& task, const void* view) {
-      feed.run(task, view);
-      if (outlet.afterMorsel) outlet.afterMorsel(task);
-    };
     const auto deliver = [&](MorselOutput output) {
       job_.console.printAside(output.printed);
       job_.counters.add(output.counters);
@@ -158,7 +184,7 @@ class StageJob {
       constexpr std::size_t kShownBytes = 400;
       return printable(feed.describe(task, view).view().substr(0, kShownBytes));
     };
-    StageWork work{.run = run, .deliver = deliver};
+    StageWork work{.run = feed.run, .afterMorsel = outlet.afterMorsel, .deliver = deliver};
     if (feed.describe != nullptr) work.describe = describe;
     return work;
   }
@@ -179,44 +205,63 @@ class StageJob {
     destination.finish();
   }
 
-  Records runToRecords() {
-    Records records;
+  std::vector<Piece> runToRecords() {
+    Spool records(job_.pager);
     runAll(into(records));
-    return records;
+    return std::move(records).take();
   }
 
-  Records runToFold() {
+  /// What each thread may keep for itself.
+  [[nodiscard]] std::size_t shareOfMemory() const { return spillBudget() / 16 / workers_.size(); }
+
+  void runToFold(SpillingShuffle& shuffle) {
     std::deque<FoldTable> tables;
     for (const auto& worker : workers_) worker->fold = &tables.emplace_back(*stage_.fold);
-    Records records = runToRecords();
+    // A table knows its own size, but not that of the strings and sketches in its states.
+    std::vector<std::size_t> heapBytes(workers_.size(), shareOfMemory());
+    Outlet outlet = into(shuffle);
+    outlet.afterMorsel = [&](Task& task) {
+      std::size_t& allowed = heapBytes[static_cast<std::size_t>(tbb::this_task_arena::current_thread_index())];
+      if (task.heap.heldBytes() <= allowed || !usesOver(kCollectingTenths) || task.cancelled) return;
+      task.fold->drain(task);
+      allowed = std::max(task.heap.heldBytes(), shareOfMemory());
+    };
+    runAll(std::move(outlet));
     tbb::parallel_for_each(workers_, [](const auto& worker) { worker->fold->drain(*worker); });
-    for (const auto& worker : workers_) records.append_range(worker->output.take());
-    return records;
+    for (const auto& worker : workers_) {
+      for (Piece& piece : worker->output.take()) shuffle.add(std::move(piece));
+    }
   }
 
-  Records runToTop() {
+  void runToTop(SpillingShuffle& shuffle) {
     std::deque<TopK> tops;
     for (const auto& worker : workers_) worker->topK = &tops.emplace_back(job_.limits.at(stage_.limitId));
-    Records records;
-    Outlet outlet = into(records);
-    outlet.afterMorsel = [](Task& task) { task.topK->absorb(task.output.take()); };
+    Outlet outlet = into(shuffle);
+    outlet.afterMorsel = [&](Task& task) {
+      task.topK->absorb(task.output.take());
+      if (task.topK->heldBytes() > shareOfMemory()) task.output.append(task.topK->take());
+    };
     runAll(std::move(outlet));
-    for (TopK& top : tops) records.append_range(top.take());
-    return records;
+    for (TopK& top : tops) {
+      for (Piece& piece : top.take()) shuffle.add(std::move(piece));
+    }
   }
 
-  Records runToSample() {
+  std::vector<Piece> runToSample() {
     Sample sample = job_.samples.at(stage_.destinationId);
     BlockWriter picked;
-    Records records;
+    Spool records(job_.pager);
+    const auto keep = [&] {
+      for (Piece& piece : picked.take()) records.add(std::move(piece));
+    };
     const auto pick = [&](const Piece& piece) {
       sample.pick(piece.bytes, picked);
-      if (picked.openBytes() >= tuning().morselBytes) records.append_range(picked.take());
+      if (picked.openBytes() >= tuning().morselBytes || piece.bytes.size() > tuning().morselBytes) keep();
       return true;
     };
     runAll({.take = pick});
-    records.append_range(picked.take());
-    return records;
+    keep();
+    return std::move(records).take();
   }
 
   Job& job_;
@@ -226,15 +271,24 @@ class StageJob {
   std::vector<const JoinTable*> joinAddresses_;
   /// The `read` whose files are being run.
   std::optional<std::int64_t> scanned_;
-  Workers workers_ = makeWorkers();
+  Workers workers_ = makeWorkers(job_.pager);
 };
 
 }  // namespace
 
 void rt_run_stage(Task& task, const Stage& stage) {
-  releaseIfSettled(*task.job);
-  task.job->console.flush();
-  StageJob(*task.job, stage).run();
+  Job& job = *task.job;
+  releaseIfSettled(job);
+  job.console.flush();
+  const LastResort none(nullptr);
+  StageJob(job, stage).run();
+  if (usesOver(kIdleTenths)) job.pageOutKept();
+  for (std::vector<Piece>& side : std::views::values(job.sides)) {
+    if (usesOver(kIdleTenths)) job.pager.pageOut(side);
+  }
+  for (SpillingShuffle& shuffle : std::views::values(job.shuffled)) {
+    if (usesOver(kIdleTenths)) shuffle.spill();
+  }
 }
 
 }  // namespace millrace::rt

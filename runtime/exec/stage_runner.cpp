@@ -12,6 +12,8 @@
 
 #include <algorithm>
 #include "runtime/memory/memory_limit.h"
+#include "runtime/spill/budget.h"
+#include "runtime/spill/pager.h"
 
 namespace millrace::rt {
 namespace {
@@ -109,6 +111,7 @@ class StageRun {
     } catch (...) {
       error = std::current_exception();
     }
+    if (work_.afterMorsel) work_.afterMorsel(task);
     token.rowCount = token.rowsAllowed - task.rowsLeft;
     token.output.pieces = task.output.take();
     token.output.printed = std::exchange(task.printed, {});
@@ -140,7 +143,7 @@ class StageRun {
       thrown.setContext(context());
       throw;
     } catch (const std::bad_alloc&) {
-      JobError lack = outOfMemory();
+      JobError lack = outOfMemory(task.allocating);
       lack.setContext(context());
       throw JobError(lack);
     }
@@ -229,8 +232,22 @@ Workers makeWorkers() {
   return workers;
 }
 
-JobError outOfMemory() {
-  return JobError("out of memory: a job may use " + std::to_string(memoryLimit() >> 20) + " MiB here");
+Workers makeWorkers(Pager& pager) {
+  Workers workers = makeWorkers();
+  for (const auto& worker : workers) {
+    worker->output.onFull = [&pager](std::span<Piece> pieces) {
+      for (std::size_t i = pieces.size(); i > 0 && pieces[i - 1].block->isPooled() && usesOver(kUrgentTenths); --i)
+        pager.pageOut(pieces[i - 1]);
+    };
+  }
+  return workers;
+}
+
+JobError outOfMemory(Site site) {
+  return JobError(
+      "out of memory: this job may use " + std::to_string(memoryLimit() >> 20) +
+          " MiB\nhelp: tables spill to disk, but the lists, sets, dicts and strings of a script must fit in `--memory`",
+      site);
 }
 
 void guardStack(Task& task) {

@@ -12,9 +12,13 @@
 
 namespace millrace::rt {
 
+class Pager;
+
 /// One Task for each thread of the current TBB arena.
 using Workers = std::vector<std::unique_ptr<Task>>;
 [[nodiscard]] Workers makeWorkers();
+/// The same, where a morsel's output is paged if it outgrows memory.
+[[nodiscard]] Workers makeWorkers(Pager& pager);
 
 /// Points a task's stack guard at the calling thread's stack.
 void guardStack(Task& task);
@@ -31,7 +35,7 @@ struct MorselOutput {
 };
 
 /// What std::bad_alloc means to a user.
-[[nodiscard]] JobError outOfMemory();
+[[nodiscard]] JobError outOfMemory(Site site = nullptr);
 
 /// Thrown by generated code that finds its task cancelled.
 struct Cancelled : std::exception {};
@@ -51,6 +55,8 @@ struct Progress {
 struct StageWork {
   /// In parallel: takes a view's rows through the stage, into the task's output or fold table.
   std::function<void(Task&, const void* view)> run;
+  /// If set, runs on the same task after each morsel, even one that failed.
+  std::function<void(Task&)> afterMorsel;
   /// One at a time, in input order. False stops the stage early.
   std::function<bool(MorselOutput&&)> deliver;
   /// If set, words where an error happened in place of the morsel: a group is known by its key.

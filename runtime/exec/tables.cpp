@@ -1,6 +1,7 @@
 #include "runtime/exec/tables.h"
 
 #include <tbb/parallel_for_each.h>
+#include <algorithm>
 #include <atomic>
 #include "runtime/exec/job.h"
 #include "runtime/join/bloom_filter.h"
@@ -30,7 +31,10 @@ std::int64_t rt_check_partitions(Task& /*task*/, Site site, std::int64_t count) 
 
 bool rt_has_kept_rows(Task& task, std::int64_t table) { return task.job->kept.contains(table); }
 
-void rt_forget_rows(Task& task, std::int64_t table) { task.job->kept.erase(table); }
+void rt_forget_rows(Task& task, std::int64_t table) {
+  task.job->kept.erase(table);
+  task.job->lent.erase(table);
+}
 
 void rt_share_rows(Task& task, std::int64_t table, std::int64_t from) {
   task.job->kept[table] = task.job->kept.at(from);
@@ -42,7 +46,12 @@ std::int64_t rt_kept_row_count(Task& task, std::int64_t table) {
   return total;
 }
 
+bool rt_are_rows_paged(Task& task, std::int64_t table) {
+  return !std::ranges::all_of(task.job->kept.at(table), [](const Piece& piece) { return piece.block->isPooled(); });
+}
+
 bool rt_kept_piece(Task& task, std::int64_t table, std::int64_t number, RecordsView& piece) {
+  task.job->lent.insert(table);
   const std::vector<Piece>& pieces = task.job->kept.at(table);
   if (number >= std::ssize(pieces)) return false;
   const std::string_view bytes = pieces[static_cast<std::size_t>(number)].bytes;
@@ -52,6 +61,7 @@ bool rt_kept_piece(Task& task, std::int64_t table, std::int64_t number, RecordsV
 
 List* rt_bloom_filter(Task& task, Site site, std::int64_t table, bool hasCapacity, std::int64_t capacity,
                       double errorRate) {
+  task.job->lent.insert(table);
   return withSite(site, [&] {
     return buildBloomFilter(task, task.job->kept.at(table), hasCapacity ? std::optional(capacity) : std::nullopt,
                             errorRate);

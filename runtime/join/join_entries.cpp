@@ -92,7 +92,7 @@ std::size_t partitionsFor(std::size_t bytes) {
   return std::clamp(bytes / tuning().morselBytes, 1UZ, tuning().maxRanges);
 }
 
-Entries dealEntries(JoinSide side, std::size_t partitions, std::size_t prefix) {
+Entries dealEntries(JoinSide side, std::size_t partitions, std::size_t prefix, const Allocate& allocate) {
   const Areas areas(side.sample, partitions);
   std::vector<Stretch> stretches = stretchesOf(side);
   tbb::parallel_for(0UZ, stretches.size(), [&](std::size_t i) {
@@ -105,7 +105,7 @@ Entries dealEntries(JoinSide side, std::size_t partitions, std::size_t prefix) {
   });
 
   const std::vector<std::size_t> bounds = placeAreas(stretches, areas.count());
-  Entries entries{.block = Block(bounds.back()), .partitions = {}, .prefix = prefix, .rows = side.rows};
+  Entries entries{.block = allocate(bounds.back()), .partitions = {}, .prefix = prefix, .rows = side.rows};
   for (std::size_t area = 0; area < areas.count(); area += 2) {
     entries.partitions.push_back({.begin = bounds[area], .hotBegin = bounds[area + 1], .end = bounds[area + 2]});
   }

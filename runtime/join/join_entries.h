@@ -40,6 +40,6 @@ struct Entries {
 [[nodiscard]] std::size_t partitionsFor(std::size_t bytes);
 
 /// Copies the records whose keys are not null, in parallel, and lets go of each part once it is copied.
-[[nodiscard]] Entries dealEntries(JoinSide side, std::size_t partitions, std::size_t prefix);
+[[nodiscard]] Entries dealEntries(JoinSide side, std::size_t partitions, std::size_t prefix, const Allocate& allocate);
 
 }  // namespace millrace::rt::join

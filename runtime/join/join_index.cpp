@@ -158,7 +158,7 @@ class PartitionIndexer {
 
 }  // namespace
 
-Directory indexEntries(Entries& entries, Block& storage) {
+Directory indexEntries(Entries& entries, Block& storage, const Allocate& allocate) {
   const std::size_t partitions = entries.partitions.size();
   tbb::enumerable_thread_specific<Scratch> scratches;
   std::vector<std::size_t> keys(partitions);
@@ -166,7 +166,7 @@ Directory indexEntries(Entries& entries, Block& storage) {
 
   // A second try is for hashes that fool the estimate. Chains that the first one joined only add false candidates.
   for (std::size_t partitionSize = (std::ranges::max(keys) / kKeysPerBucket) + 1;; partitionSize *= 2) {
-    storage = Block(partitions * partitionSize * sizeof(Bucket));
+    storage = allocate(partitions * partitionSize * sizeof(Bucket));
     const Directory directory{.buckets = reinterpret_cast<Bucket*>(storage.data()),
                               .size = partitions * partitionSize,
                               .partitionSize = partitionSize};

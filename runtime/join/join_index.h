@@ -10,6 +10,6 @@ namespace millrace::rt::join {
 
 /// Works in parallel, and moves entries within their partitions. The buckets go in `storage`; their number follows
 /// that of the distinct keys, and not that of the records.
-[[nodiscard]] Directory indexEntries(Entries& entries, Block& storage);
+[[nodiscard]] Directory indexEntries(Entries& entries, Block& storage, const Allocate& allocate);
 
 }  // namespace millrace::rt::join

@@ -20,7 +20,8 @@ JoinSide::JoinSide(std::vector<Piece> records, std::size_t sampleSize) : bytes(t
   }
 }
 
-MatchMarks::MatchMarks(const JoinSide& right) : parts_(right.parts), marks_(std::make_shared<Block>(right.rows)) {
+MatchMarks::MatchMarks(const JoinSide& right, const Allocate& allocate)
+    : parts_(right.parts), marks_(std::make_shared<Block>(allocate(right.rows))) {
   tbb::parallel_for(0UZ, parts_.size(),
                     [&](std::size_t i) { std::fill_n(data() + parts_[i].firstRow, parts_[i].rows, 0); });
 }

@@ -31,7 +31,7 @@ struct JoinSide {
 /// A byte for each right record, which is set once it has a match. All start clear.
 class MatchMarks {
  public:
-  explicit MatchMarks(const JoinSide& right);
+  MatchMarks(const JoinSide& right, const Allocate& allocate);
 
   [[nodiscard]] std::uint8_t* data() const { return reinterpret_cast<std::uint8_t*>(marks_->data()); }
   /// The records whose mark is clear, in order, with no left record. The batches keep alive all that they need.

@@ -8,16 +8,16 @@
 
 namespace millrace::rt {
 
-JoinTable::JoinTable(std::vector<Piece> right, JoinKind kind)
+JoinTable::JoinTable(std::vector<Piece> right, JoinKind kind, const Allocate& allocate)
     : prefix_(keepsUnmatchedRight(kind) ? join::kMarkingPrefix : join::kPlainPrefix) {
   const std::size_t partitions = join::partitionsFor(totalBytes(right));
   JoinSide side(std::move(right), partitions * join::kSamplesPerPartition);
   if (keepsUnmatchedRight(kind)) {
-    marks_ = std::make_unique<MatchMarks>(side);
+    marks_ = std::make_unique<MatchMarks>(side, allocate);
     markOfRow_ = marks_->data();
   }
-  join::Entries entries = join::dealEntries(std::move(side), partitions, prefix_);
-  directory_ = join::indexEntries(entries, buckets_);
+  join::Entries entries = join::dealEntries(std::move(side), partitions, prefix_, allocate);
+  directory_ = join::indexEntries(entries, buckets_, allocate);
   entries_ = std::move(entries.block);
 }
 

@@ -23,7 +23,7 @@ class MatchMarks;
 class JoinTable {
  public:
   /// Works in parallel, in the caller's TBB arena. It copies the records, and keeps the pieces only for `unmatched`.
-  JoinTable(std::vector<Piece> right, JoinKind kind);
+  JoinTable(std::vector<Piece> right, JoinKind kind, const Allocate& allocate = fromPool);
   JoinTable(const JoinTable&) = delete;
   JoinTable& operator=(const JoinTable&) = delete;
   ~JoinTable();

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <malloc.h>
+#include <atomic>
 #include "runtime/memory/memory_limit.h"
 
 namespace millrace::rt {
@@ -90,27 +91,42 @@ Pool& pool() {
   return instance;
 }
 
+std::atomic<std::size_t> bytesInUse = 0;
+thread_local std::function<void()> lastResort;
+
 }  // namespace
+
+std::size_t memoryInUse() { return bytesInUse.load(std::memory_order_relaxed); }
+
+LastResort::LastResort(std::function<void()> makeRoom) : outer_(std::exchange(lastResort, std::move(makeRoom))) {}
+LastResort::~LastResort() { lastResort = std::move(outer_); }
 
 Block::Block(std::size_t size) {
   if (size > memoryLimit()) throw std::bad_alloc();
   const std::size_t bytes =
       roundUp(size + kPadding, size + kPadding <= kSmallBytes ? std::to_underlying(kAlignment) : kBlockBytes);
+  if (memoryInUse() + bytes > memoryLimit() && lastResort) lastResort();
   data_ = pool().take(bytes);
+  bytesInUse += bytes;
   size_ = bytes - kPadding;
 }
 
 Block::Block(Block&& other) noexcept
-    : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+    : data_(std::exchange(other.data_, nullptr)),
+      size_(std::exchange(other.size_, 0)),
+      owner_(std::move(other.owner_)) {}
 
 Block& Block::operator=(Block&& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
+  std::swap(owner_, other.owner_);
   return *this;
 }
 
 Block::~Block() {
-  if (data_ != nullptr) pool().give(data_, size_ + kPadding);
+  if (data_ == nullptr || !isPooled()) return;
+  pool().give(data_, size_ + kPadding);
+  bytesInUse -= size_ + kPadding;
 }
 
 }  // namespace millrace::rt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 namespace millrace::rt {
@@ -21,6 +22,9 @@ class Block {
   Block() = default;
   /// At least `size` bytes and then kPadding, aligned to 64, with any contents. Past memoryLimit(), std::bad_alloc.
   explicit Block(std::size_t size);
+  /// Memory from elsewhere, which has kPadding after it, and which `owner` frees.
+  Block(char* data, std::size_t size, std::shared_ptr<void> owner)
+      : data_(data), size_(size), owner_(std::move(owner)) {}
   Block(Block&& other) noexcept;
   Block& operator=(Block&& other) noexcept;
   Block(const Block&) = delete;
@@ -30,9 +34,31 @@ class Block {
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  [[nodiscard]] bool isPooled() const { return owner_ == nullptr; }
+
  private:
   char* data_ = nullptr;
   std::size_t size_ = 0;
+  std::shared_ptr<void> owner_;
 };
+
+/// The bytes of all the pool's Blocks.
+[[nodiscard]] std::size_t memoryInUse();
+
+/// While it lives, an allocation on its thread that would fail first calls `makeRoom`, which must allocate no Block.
+class LastResort {
+ public:
+  explicit LastResort(std::function<void()> makeRoom);
+  LastResort(const LastResort&) = delete;
+  LastResort& operator=(const LastResort&) = delete;
+  ~LastResort();
+
+ private:
+  std::function<void()> outer_;
+};
+
+/// Gives a Block of at least that size, from the pool or from elsewhere.
+using Allocate = std::function<Block(std::size_t)>;
+[[nodiscard]] inline Block fromPool(std::size_t size) { return Block(size); }
 
 }  // namespace millrace::rt

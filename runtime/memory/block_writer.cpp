@@ -10,8 +10,14 @@ std::vector<Piece> BlockWriter::take() {
   return std::exchange(pieces_, {});
 }
 
+void BlockWriter::append(std::vector<Piece> pieces) {
+  closePiece();
+  pieces_.append_range(std::move(pieces));
+}
+
 void BlockWriter::grow(std::size_t size) {
   closePiece();
+  if (onFull) onFull(pieces_);
   block_ = std::make_shared<Block>(std::max(size, Block::kStandardSize));
   cursor_ = pieceBegin_ = block_->data();
   limit_ = cursor_ + block_->size();

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include "runtime/memory/block.h"
 
 namespace millrace::rt {
@@ -40,6 +42,12 @@ class BlockWriter {
   [[nodiscard]] std::size_t openBytes() const { return static_cast<std::size_t>(cursor_ - pieceBegin_); }
   /// All that was committed since the last call.
   std::vector<Piece> take();
+
+  /// Adds pieces that were written elsewhere.
+  void append(std::vector<Piece> pieces);
+
+  /// If set, it is given the pieces that wait to be taken each time that a block is full, and may move their bytes.
+  std::function<void(std::span<Piece>)> onFull;
 
  private:
   void grow(std::size_t size);

@@ -6,7 +6,8 @@ namespace millrace::rt {
 
 void* Heap::allocateFresh(std::size_t bytes) {
   if (bytes > kLargestPooled) {
-    Block block(bytes);
+    Block block = allocateLarge(bytes);
+    heldBytes_ += block.size();
     void* memory = block.data();
     large_.emplace(memory, std::move(block));
     return memory;
@@ -15,12 +16,13 @@ void* Heap::allocateFresh(std::size_t bytes) {
   if (static_cast<std::size_t>(limit_ - cursor_) < size) {
     // Most tasks keep a handful of values alive, and never need a second slab.
     const Block& slab = slabs_.emplace_back(slabs_.empty() ? 4 * kLargestPooled : Block::kStandardSize);
+    heldBytes_ += slab.size();
     cursor_ = slab.data();
     limit_ = cursor_ + slab.size();
   }
   return std::exchange(cursor_, cursor_ + size);
 }
 
-void Heap::freeLarge(void* memory) { large_.erase(memory); }
+void Heap::freeLarge(void* memory) { heldBytes_ -= large_.extract(memory).mapped().size(); }
 
 }  // namespace millrace::rt

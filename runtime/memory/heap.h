@@ -42,6 +42,12 @@ class Heap {
     head = cell;
   }
 
+  /// It grows with the most that has been allocated at once.
+  [[nodiscard]] std::size_t heldBytes() const { return heldBytes_; }
+
+  /// Where large values come from.
+  Allocate allocateLarge = fromPool;
+
  private:
   struct FreeCell {
     FreeCell* next;
@@ -59,6 +65,7 @@ class Heap {
   std::array<FreeCell*, 16> free_{};
   char* cursor_ = nullptr;
   char* limit_ = nullptr;
+  std::size_t heldBytes_ = 0;
   std::vector<Block> slabs_;
   std::unordered_map<void*, Block> large_;
 };

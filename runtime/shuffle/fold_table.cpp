@@ -153,7 +153,9 @@ void FoldTable::reserveEntries(std::size_t count) {
   if (count * entrySize(type_) <= entries_.size()) return;
   // Pages cost nothing until they are touched, whereas each move touches them all anew.
   constexpr std::size_t kGrowth = 4;
-  Block larger(kGrowth * count * entrySize(type_));
+  const std::size_t needed = count * entrySize(type_);
+  Block larger(std::min(kGrowth * needed,
+                        std::max(needed, tuning().foldTableBytes) + kBatchBytes + (kMinBatch * entrySize(type_))));
   std::copy_n(entries_.data(), count_ * entrySize(type_), larger.data());
   entries_ = std::move(larger);
 }

@@ -168,6 +168,12 @@ std::vector<Partition::Share> Partition::sharesOf(std::size_t range) const {
   return shares;
 }
 
+std::vector<std::string_view> Partition::slicesOf(const Share& share) const {
+  std::vector<std::string_view> slices;
+  for (std::size_t i = share.begin; i < share.end; ++i) slices.push_back(stretches_[i].bytesOf(share.range));
+  return slices;
+}
+
 void Partition::listRecords(const Share& share, const char** records) const {
   const std::size_t range = share.range;
   // Slices are too short for the processor to spot as streams, so a second cursor runs ahead and fetches them.

@@ -48,6 +48,7 @@ class Partition {
   }
   /// A range in consecutive shares, none empty, each of one slice or of at most the size that ranges aim for.
   [[nodiscard]] std::vector<Share> sharesOf(std::size_t range) const;
+  [[nodiscard]] std::vector<std::string_view> slicesOf(const Share& share) const;
   /// Writes where each of a share's records is, and brings them into the cache.
   void listRecords(const Share& share, const char** records) const;
 

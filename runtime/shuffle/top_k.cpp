@@ -91,6 +91,7 @@ void TopK::absorb(std::vector<Piece> records) {
   } else {
     kept_.push_back(candidates.copy());
     keptCount_ += candidates.count();
+    keptBytes_ += kept_.back().bytes.size();
   }
   records.clear();
 }
@@ -98,7 +99,7 @@ void TopK::absorb(std::vector<Piece> records) {
 std::vector<Piece> TopK::take() {
   Candidates none(scratch_);
   if (keptCount_ > k_) prune(none);
-  keptCount_ = 0;
+  keptCount_ = keptBytes_ = 0;
   return std::exchange(kept_, {});
 }
 
@@ -111,6 +112,7 @@ void TopK::prune(Candidates& candidates) {
   bound_ = greatest;
   kept_ = {candidates.copy()};
   keptCount_ = k_;
+  keptBytes_ = kept_.back().bytes.size();
 }
 
 }  // namespace millrace::rt

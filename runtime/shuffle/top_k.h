@@ -23,8 +23,10 @@ class TopK {
 
   /// Copies the records that may be among the smallest, and lets go of the pieces.
   void absorb(std::vector<Piece> records);
-  /// At most `k` records, in any order. Call it last.
+  /// At most `k` records, in any order. It forgets them, but not which keys are too great.
   [[nodiscard]] std::vector<Piece> take();
+
+  [[nodiscard]] std::size_t heldBytes() const { return keptBytes_; }
 
   /// False if `k` smaller keys are known. A key's leading bytes alone are refused only if the whole key would be.
   [[nodiscard, gnu::always_inline]] bool admits(std::string_view key) const {
@@ -50,6 +52,7 @@ class TopK {
   std::size_t k_;
   std::vector<Piece> kept_;
   std::size_t keptCount_ = 0;
+  std::size_t keptBytes_ = 0;
   Block scratch_;
 };
 

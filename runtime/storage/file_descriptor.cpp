@@ -8,6 +8,7 @@
 
 #include <system_error>
 
+#include <algorithm>
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {
@@ -62,6 +63,15 @@ bool FileDescriptor::writeAll(std::string_view bytes) const {
     const std::int64_t count = retry(*this, POLLOUT, [&] { return write(number_, bytes.data(), bytes.size()); });
     if (count < 0) return false;
     bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+bool FileDescriptor::writeAt(std::uint64_t offset, std::string_view bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pwrite(number_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) return false;
+    done += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
   }
   return true;
 }

@@ -41,6 +41,7 @@ class FileDescriptor {
   /// Returns how many bytes were read: fewer only at the end, and -1 on failure.
   [[nodiscard]] std::int64_t readAt(std::uint64_t offset, std::span<char> into) const;
   [[nodiscard]] bool writeAll(std::string_view bytes) const;
+  [[nodiscard]] bool writeAt(std::uint64_t offset, std::string_view bytes) const;
   /// True if poll() reports `events` in time. A negative time is no limit.
   [[nodiscard]] bool await(short events, int milliseconds) const;
   bool close();

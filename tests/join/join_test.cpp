@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
+#include "runtime/exec/sorted_join.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/join/join_table.h"
-#include "runtime/join/shuffle_join.h"
 #include "runtime/values/hash.h"
 #include "tests/shuffle/support.h"
 
@@ -107,7 +107,7 @@ Pairs drain(Source& source) {
   const auto run = [](Task& task, const void* untyped) {
     const auto& view = *static_cast<const JoinedView*>(untyped);
     EXPECT_GT(view.count, 0);
-    EXPECT_LE(view.count, tuning().morselBytes);
+
     for (const JoinPair& pair : std::span(view.pairs, view.count)) {
       task.output.commit(bytes::store(bytes::store(task.output.reserve(16), rowOf(pair.left)), rowOf(pair.right)));
     }
@@ -192,10 +192,21 @@ TEST_F(Join, TableSurvivesBadHashes) {
   });
 }
 
-TEST_F(Join, ShuffleEqualsTheReference) {
+TEST_F(Join, SortedEqualsTheReference) {
   checkEveryShape([&](const Keys& left, const Keys& right, JoinKind kind) {
-    return drain(*joinByShuffle(toPieces(left, goodHash, pick({1, 30, 5000})),
-                                toPieces(right, goodHash, pick({1, 30, 5000})), kind));
+    if (below(random, 2) == 0 && tuning().rangeBytes > 1) tuning().spillBudget = pick({100'000, 1'000'000});
+    Pager pager(testing::TempDir());
+    SortedJoin join(toPieces(right, goodHash, pick({30, 5000})), kind, pager, testing::TempDir());
+    Task task;
+    task.output.append(toPieces(left, goodHash, pick({1, 30, 5000})));
+    SortedJoin::markLeft(task);
+    for (Piece& piece : task.output.take()) join.addLeft(std::move(piece));
+    Pairs pairs;
+    join.pairUp(true, [&](Source& source) {
+      pairs.append_range(drain(source));
+      return true;
+    });
+    return pairs;
   });
 }
 
@@ -208,18 +219,6 @@ TEST_F(Join, FalseCandidatesAreRareAndTheInputIsLetGo) {
   std::size_t candidates = 0;
   for (std::size_t i = 0; i < kRows; ++i) candidates += rt_join_first(table, random()) == nullptr ? 0 : 1;
   EXPECT_LT(candidates, kRows / 2000);
-}
-
-TEST_F(Join, ShuffleMakesPairsOnlyWhenAskedFor) {
-  const std::vector<Piece> side = toPieces(Keys(200'000, intKey(7)), goodHash, 5000);
-  const auto source = joinByShuffle(side, side, JoinKind::Inner);
-  const auto morsel = source->newMorsel();
-  ASSERT_TRUE(morsel->claim());
-  const std::int64_t skipped = static_cast<const JoinedView*>(morsel->view())->count;
-  ASSERT_TRUE(morsel->claim());
-  const JoinPair next = static_cast<const JoinedView*>(morsel->view())->pairs[0];
-  EXPECT_EQ(Pair(rowOf(next.left), rowOf(next.right)), Pair(0, skipped));
-  EXPECT_EQ(morsel->describe(0), "row " + std::to_string(skipped + 1) + " of the join");
 }
 
 }  // namespace

@@ -4,8 +4,10 @@
 #include <functional>
 #include <map>
 
+#include <ranges>
 #include "runtime/exec/stage_runner.h"
 #include "runtime/shuffle/partition.h"
+#include "runtime/spill/spilling_shuffle.h"
 #include "tests/shuffle/support.h"
 
 namespace millrace::rt {
@@ -132,7 +134,8 @@ void markGroups(Task& task, const SortedView& view, GroupKeySize groupKeySize) {
   }
 }
 
-Shuffled shuffle(std::vector<Piece> pieces, GroupKeySize groupKeySize, std::size_t threads) {
+/// With `isGrouped` false, it only sorts, so groups may be cut.
+Shuffled shuffle(std::vector<Piece> pieces, GroupKeySize groupKeySize, std::size_t threads, bool isGrouped = true) {
   Shuffled result;
   const auto run = [&](Task& task, const void* view) {
     markGroups(task, *static_cast<const SortedView*>(view), groupKeySize);
@@ -150,7 +153,14 @@ Shuffled shuffle(std::vector<Piece> pieces, GroupKeySize groupKeySize, std::size
   };
   onThreads(threads, [&] {
     Workers workers = makeWorkers();
-    runStage(*shuffleByRange(std::move(pieces), groupKeySize), workers, {.run = run, .deliver = deliver});
+    Pager pager(testing::TempDir());
+    SpillingShuffle records(pager, testing::TempDir());
+    for (Piece& piece : pieces) records.add(std::move(piece));
+    const auto consume = [&](Source& source) {
+      runStage(source, workers, {.run = run, .deliver = deliver});
+      return true;
+    };
+    isGrouped ? records.group(groupKeySize, consume) : records.sort(consume);
   });
   return result;
 }
@@ -170,6 +180,27 @@ TEST_F(RangeShuffle, EqualsAStableSort) {
       const Shuffled result = shuffle(toPieces(rows, pick({1, 30, 5000})), shape.groupKeySize, 1 + below(random, 8));
       ASSERT_TRUE(result.groups == expectedGroups(rows)) << shape.name << ", " << count << " rows";
       ASSERT_EQ(std::ranges::count(result.groupsPerMorsel, 0), 0) << shape.name;
+    }
+  }
+}
+
+TEST_F(RangeShuffle, GivesTheSameWhenItSpills) {
+  Random random(7);
+  const auto pick = [&](std::initializer_list<std::size_t> some) { return some.begin()[below(random, some.size())]; };
+  for (const Shape& shape : shapes()) {
+    for (const std::size_t count : {1, 40, 300, 1000, 3000}) {
+      tuning() = {.rangeBytes = pick({200, 2'000, 20'000}),
+                  .scatterBytes = pick({3'000, 2 << 20}),
+                  .spillBudget = pick({1, 20'000, 200'000}),
+                  .slowDiskBytesPerSecond = random() % 2 == 0 ? 0 : 1e30};
+      const std::vector<Row> rows = makeRows(shape, random, count);
+      const Groups expected = expectedGroups(rows);
+      const auto shuffled = [&](bool isGrouped) {
+        return shuffle(toPieces(rows, pick({7, 100})), shape.groupKeySize, 1 + below(random, 4), isGrouped).groups;
+      };
+      ASSERT_TRUE(shuffled(true) == expected) << shape.name << ", " << count << " rows";
+      ASSERT_TRUE(std::ranges::equal(shuffled(false) | std::views::join, expected | std::views::join))
+          << shape.name << ", " << count << " rows";
     }
   }
 }
