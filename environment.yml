@@ -31,6 +31,7 @@ dependencies:
   - libarrow 25.*
   - libparquet 25.*
   - libmd
+  - libmongoc
   - libutf8proc
   - pcre2-static 10.47.*  # Faults of its optimiser are steered round in runtime/text.
   - simdutf

@@ -1,5 +1,5 @@
-# A script: copies LAUNCHER, RUNTIME, PARQUET and the libraries in LIBRARY_DIR that they need to OUTPUT_DIR, ready to ship.
-# libraries.txt there names those of RUNTIME, each after those that it needs, and parquet.txt the rest, which are compressed.
+# A script: copies LAUNCHER, RUNTIME, the plug-ins and the libraries in LIBRARY_DIR that they need to OUTPUT_DIR, ready to ship.
+# libraries.txt there names those of RUNTIME, each after those that it needs, and a list for each plug-in the rest, compressed.
 cmake_minimum_required(VERSION 3.29)
 
 function(ship path strip_option suffix)
@@ -42,7 +42,10 @@ ship(${LAUNCHER} --strip-all "")
 # The project's own libraries keep their symbols, for profilers.
 ship_with_dependencies(${RUNTIME} --strip-debug "")
 set(always ${shipped})
-ship_with_dependencies(${PARQUET} --strip-debug .zst)
-list(REMOVE_ITEM shipped ${always})
-write_list(parquet.txt ${shipped})
+foreach(plugin parquet mongodb)
+  set(shipped ${always})
+  ship_with_dependencies(${${plugin}} --strip-debug .zst)
+  list(REMOVE_ITEM shipped ${always})
+  write_list(${plugin}.txt ${shipped})
+endforeach()
 write_list(libraries.txt ${always})

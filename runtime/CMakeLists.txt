@@ -17,13 +17,14 @@ include(time/ZoneFiles.cmake)
 millrace_component(rt_text text rt_values ${MD_LIBRARY} ${PCRE2_LIBRARY} ${Z_LIBRARY})
 millrace_component(rt_json json rt_values)
 millrace_component(rt_summaries summaries rt_values)
-millrace_component(rt_storage storage rt_abi TBB::tbb ${ISAL_LIBRARY} ${ZSTD_LIBRARY})
+millrace_component(rt_storage storage rt_abi TBB::tbb ${ISAL_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 millrace_component(rt_shuffle shuffle rt_values TBB::tbb)
 millrace_component(rt_columns columns rt_storage rt_time rt_json rt_shuffle)
-millrace_component(rt_formats formats rt_columns rt_text ${CMAKE_DL_LIBS})
+millrace_component(rt_formats formats rt_columns rt_text)
 millrace_component(rt_spill spill rt_shuffle rt_storage)
 millrace_component(rt_join join rt_shuffle)
-millrace_component(rt_exec exec rt_formats rt_join rt_spill CLI11::CLI11 ${CMAKE_DL_LIBS})
+millrace_component(rt_updates updates rt_formats)
+millrace_component(rt_exec exec rt_updates rt_join rt_spill CLI11::CLI11 ${CMAKE_DL_LIBS})
 
 # The library that jobs run against. It exports every symbol, since inlined helpers may refer to any of them.
 # A program that links a component as well must link this first, or it would have two of each.
@@ -37,4 +38,5 @@ target_link_options(millrace_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:
   LINKER:--exclude-libs,libz.a:libzstd.a)
 
 add_subdirectory(plugins/parquet)
+add_subdirectory(plugins/mongodb)
 add_subdirectory(launcher)

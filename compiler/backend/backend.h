@@ -6,7 +6,9 @@
 #include <span>
 #include <string>
 
+#include <set>
 #include "compiler/codegen/unit.h"
+#include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/program.h"
 
 namespace millrace::backend {
@@ -24,7 +26,7 @@ struct ForeignLibrary {
 
 /// Writes one executable that runs on any x86-64-v2 Linux. Throws std::runtime_error if it cannot.
 void buildExecutable(codegen::Unit unit, const std::filesystem::path& output,
-                     std::span<const ForeignLibrary> libraries = {}, bool carriesParquet = false);
+                     std::span<const ForeignLibrary> libraries = {}, const std::set<rt::Plugin>& plugins = {});
 
 /// The IR that `loadProgram` would turn into machine code.
 [[nodiscard]] std::string optimizedIr(codegen::Unit unit);

@@ -141,13 +141,15 @@ std::string destinationOf(const fs::path& output) {
 }  // namespace
 
 void buildExecutable(codegen::Unit unit, const fs::path& output, std::span<const ForeignLibrary> libraries,
-                     bool carriesParquet) {
+                     const std::set<rt::Plugin>& plugins) {
   const std::string destination = destinationOf(output);
   Bundle executable;
   for (const std::string& name : libraryNames())
     executable.add(bundle::Role::Library, name, readFile(bundlePath(name))->getBuffer());
-  for (const std::string& name : carriesParquet ? libraryNames("parquet.txt") : std::vector<std::string>())
-    executable.add(bundle::Role::PluginLibrary, name, readFile(bundlePath(name + ".zst"))->getBuffer());
+  for (const rt::Plugin plugin : plugins) {
+    for (const std::string& name : libraryNames(std::string(rt::kPluginNames.at(std::to_underlying(plugin))) + ".txt"))
+      executable.add(bundle::roleOf(plugin), name, readFile(bundlePath(name + ".zst"))->getBuffer());
+  }
   for (const ForeignLibrary& library : libraries) executable.addForeign(library);
   executable.addJob(bundle::Role::BaselineJob, *unit.module, "x86-64-v2");
   executable.addJob(bundle::Role::Avx2Job, *unit.module, "x86-64-v3");

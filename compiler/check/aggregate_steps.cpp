@@ -48,13 +48,17 @@ Table* StepChecker::aggregate() {
   });
 }
 
-// A fold keeps each key's first row with its position, and a sort puts those back in input order.
 Table* StepChecker::distinct() {
   const bool isOneList = arguments_->all().size() <= 1;
   if (isOneList && !arguments_->expect({"columns"}, 0)) return nullptr;
   const ColumnList group = isOneList ? columnsOption("columns", columnsBut(input_->row)) : checkAllColumns();
   requireFixed(input_->row, columnsBut(input_->row), "the input of `distinct`");
-  Table* placed = appendColumn(input_, "(position)",
+  return keepOnePerKey(input_, group, false);
+}
+
+// A fold keeps each key's row with its first position, and a sort puts those back in input order.
+Table* StepChecker::keepOnePerKey(Table* input, const ColumnList& group, bool keepsLast) {
+  Table* placed = appendColumn(input, "(position)",
                                [&](Variable*) { return make_.primitive("rt_next_position", types::integer(), {}); });
   Table* firsts = addReduce(placed, {.group = group}, "distinct", [&](Variable* key, Variable* rows) {
     const Type row = rows->type->item();
@@ -65,12 +69,15 @@ Table* StepChecker::distinct() {
       const bool isInKey = inKey != group.end() && !row->parts[column]->contains(Kind::Float);
       made.add(row->names[column],
                isInKey ? make_.field(make_.read(key), static_cast<std::size_t>(inKey - group.begin()))
-                       : make_.field(make_.node(Item{}, row, {make_.read(rows), make_.integer(0)}), column));
+                       : make_.field(make_.node(Item{}, row,
+                                                {make_.read(rows),
+                                                 make_.integer(keepsLast && column + 1 < row->parts.size() ? -1 : 0)}),
+                                     column));
     }
     return made.emit(make_);
   });
   if (firsts == nullptr) return nullptr;
-  return dropLastColumn(addTable(plan::Sort{{{.column = input_->row->parts.size()}}}, firsts, firsts->row));
+  return dropLastColumn(addTable(plan::Sort{{{.column = input->row->parts.size()}}}, firsts, firsts->row));
 }
 
 }  // namespace millrace::check

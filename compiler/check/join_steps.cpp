@@ -10,6 +10,12 @@ namespace millrace::check {
 using namespace tree;
 using plan::Table;
 
+Table* StepChecker::addUnion(Table* first, Table* second) {
+  Table* both = second == nullptr ? nullptr : addTable(plan::Union{}, first, second->row);
+  if (both != nullptr) both->other = second;
+  return both;
+}
+
 Table* StepChecker::unite() {
   if (!arguments_->expect({"other"}, 1)) return nullptr;
   Table* other = checkOtherTable(*given("other"));
@@ -31,9 +37,7 @@ Table* StepChecker::unite() {
   const Type row = types::of(Kind::Record, std::move(parts), left->names);
   Table* first = convertRows(input_, row, "");
   Table* second = convertRows(other, row, "the first table");
-  Table* both = second == nullptr ? nullptr : addTable(plan::Union{}, first, row);
-  if (both != nullptr) both->other = second;
-  return both;
+  return addUnion(first, second);
 }
 
 std::optional<rt::JoinKind> StepChecker::checkJoinKind() {

@@ -2,7 +2,6 @@
 
 #include "compiler/check/aggregation.h"
 #include "compiler/check/step_checker.h"
-#include "compiler/tree/shapes.h"
 
 namespace millrace::check {
 
@@ -38,65 +37,6 @@ plan::Sink& StepChecker::addSink(plan::Sink::Kind kind, Table* input) {
     if (const std::string& name = input->row->names[field]; types::isOpen(name)) sink.open[field] = plan.open.at(name);
   }
   return sink;
-}
-
-// The rows of a partition come together by a sort, after which each tells the output which partition it is in.
-Table* StepChecker::addPartitioning(const ColumnList& columns) {
-  const Type row = input_->row;
-  if (!requireKeys(row, columns, spanOf("partition_by"))) return nullptr;
-  if (columns.size() == row->parts.size()) return refuse(spanOf("partition_by"), "this leaves no column for the files");
-  plan::Sort order;
-  for (const std::size_t column : columns) {
-    const Type type = types::present(row->parts[column]);
-    if (type->is(Kind::Float) || (!type->isScalar() && !type->is(Kind::String)))
-      return refuse(spanOf("partition_by"), "a folder cannot be named by a " + code(type),
-                    "`derive` a `string` from it first");
-    order.by.push_back({.column = column});
-  }
-  return addMap(addTable(std::move(order), input_, row), "partition", [&](Variable* each) {
-    Nodes statements;
-    for (const std::size_t column : columns) {
-      const auto field = [&] { return make_.field(make_.read(each), column); };
-      const auto set = [&](bool isNull, Node* text) {
-        return make_.primitive("rt_set_partition_value", types::unit(),
-                               {make_.integer(std::ssize(statements)), make_.boolean(isNull), text});
-      };
-      const bool isOptional = row->parts[column]->is(Kind::Optional);
-      Node* present = set(false, checker_.concatenate({isOptional ? make_.unwrap(field()) : field()}, make_.span()));
-      statements.push_back(isOptional ? make_.choose(make_.isNull(field()), set(true, make_.string("")), present)
-                                      : present);
-    }
-    statements.push_back(make_.primitive("rt_enter_partition", types::unit(), {}));
-    statements.push_back(NewRow().copy(make_, each, columnsBut(row, {columns})).emit(make_));
-    return make_.block(std::move(statements));
-  });
-}
-
-Node* StepChecker::write() {
-  if (!arguments_->expect({"path", "format", "header", "sep", "null", "partition_by"}, 0)) return nullptr;
-  // Rows stay in their partitions through row-wise steps.
-  const Table* source = input_;
-  while (source->partCount == nullptr &&
-         (std::holds_alternative<plan::Map>(source->step) || std::holds_alternative<plan::Sieve>(source->step)))
-    source = source->input;
-  Options options{{"path", option("path", make_.string("-"))}};
-  for (const char* name : {"format", "sep", "null"}) {
-    if (given(name) != nullptr) options[name] = option(name, make_.string(""));
-  }
-  if (given("header") != nullptr) options["header"] = option("header", make_.boolean(true));
-  const ColumnList partition = columnsOption("partition_by");
-  Table* rows = partition.empty() || hasFailed() ? input_ : addPartitioning(partition);
-  if (hasFailed()) return nullptr;
-  if (!partition.empty()) options["partition_by"] = listOfStrings(types::project(input_->row, partition)->names);
-
-  plan::Sink& sink = addSink(plan::Sink::Kind::Write, rows);
-  sink.options = options;
-  sink.written = input_->row;
-  sink.forms = {rt::RowForm::Delimited, rt::RowForm::JsonLines, rt::RowForm::Records};
-  step_.setup.push_back(make_.give(sink.id, options));
-  runNow("rt_declare_write", {make_.integer(sink.id), make_.string(rt::pack(types::shapeOf(input_->row))),
-                              source->partCount == nullptr ? make_.integer(1) : make_.read(source->partCount)});
-  return make_.statement(Run{&sink});
 }
 
 Node* StepChecker::showRows(Node* count) {

@@ -2,6 +2,7 @@
 
 #include "compiler/check/checker.h"
 #include "compiler/check/step_arguments.h"
+#include "runtime/formats/file_writer.h"
 
 namespace millrace::check {
 
@@ -137,6 +138,8 @@ class StepChecker {
   // aggregate_steps.cpp
   Table* aggregate();
   Table* distinct();
+  /// The first or last row of each key, where the key first appears.
+  Table* keepOnePerKey(Table* input, const ColumnList& group, bool keepsLast);
   Table* addAggregate(Table* input, const ColumnList& group, const std::function<void(Aggregation&, NewRow&)>& build);
 
   // order_steps.cpp
@@ -152,6 +155,7 @@ class StepChecker {
     std::vector<Type> types;
   };
   Table* unite();
+  Table* addUnion(Table* first, Table* second);
   Table* join();
   Table* bloomFilter();
   std::optional<rt::JoinKind> checkJoinKind();
@@ -201,12 +205,31 @@ class StepChecker {
   std::pair<const Node*, const Node*> checkDelimiters();
   Node* findKeys(const ColumnList& columns, const Node* keyDelimiter, const Node* itemDelimiter);
 
+  // writing.cpp
+  Node* write();
+  rt::WriteMode checkMode();
+  Table* addPartitioning(Table* input, const ColumnList& columns);
+  /// Rows of the output, or of the tables beside it.
+  Table* addOldRows(const tree::Options& output, Type row);
+
+  // roll_up.cpp
+  /// What runs before the totals are written, and those.
+  struct RollUpSteps {
+    Nodes statements;
+    Table* totals;
+  };
+  void checkBatch(tree::Options& options);
+  RollUpSteps addRollUp(const ColumnList& key, tree::Options& options);
+  Table* addOwnCombining(Table* input, const ColumnList& key, bool isChecked);
+  Node* writeShare(Table* rows, bool areRests);
+  /// Each row has a last column that says whether it is a rest.
+  Table* addSettling(Table* rows, const ColumnList& key, const std::map<std::size_t, Variable*>& areSums);
+
   // sources_and_sinks.cpp
   Table* read() { return checker_.stepRead(nullptr, *arguments_); }
   Table* readLines() { return checker_.stepReadLines(nullptr, *arguments_); }
   Table* table();
-  Node* write();
-  Table* addPartitioning(const ColumnList& columns);
+
   Node* show();
   Node* collect();
   Node* toList() { return toContainer(Kind::List); }

@@ -13,6 +13,7 @@
 #include "compiler/cli/request.h"
 #include "compiler/driver/compilation.h"
 #include "compiler/driver/schema.h"
+#include "runtime/abi/error.h"
 #include "runtime/exec/foreign.h"
 #include "runtime/memory/large_stack.h"
 
@@ -30,12 +31,15 @@ bool errorsInColour() {
 }
 
 int report(std::string_view message, int status) {
-  std::cerr << (errorsInColour() ? "\033[1;31merror\033[0m: " : "error: ") << message << '\n';
+  std::cerr << (errorsInColour() ? "\033[1;31merror\033[0m: " : "error: ") << rt::withoutPasswords(std::string(message))
+            << '\n';
   return status;
 }
 
 int print(std::string_view text) {
-  return std::cout << text << std::flush ? EXIT_SUCCESS : report("cannot write to standard output", EXIT_FAILURE);
+  return std::cout << rt::withoutPasswords(std::string(text)) << std::flush
+             ? EXIT_SUCCESS
+             : report("cannot write to standard output", EXIT_FAILURE);
 }
 
 int compile(const Request& request) {
@@ -44,10 +48,10 @@ int compile(const Request& request) {
                           {.words = request.jobArguments, .requiresParams = isRun});
   int status = isRun && compilation.ok() ? compilation.run() : EXIT_SUCCESS;
   if (!compilation.ok()) {
-    std::cerr << compilation.diagnostics().render(errorsInColour());
+    std::cerr << rt::withoutPasswords(compilation.diagnostics().render(errorsInColour()));
     return compilation.exitStatus();
   }
-  if (request.command == Command::Build) compilation.build(request.output, request.allowsParquet);
+  if (request.command == Command::Build) compilation.build(request.output, request.leftOutPlugins);
   if (request.command == Command::Explain) status = print(compilation.explain());
   if (request.command == Command::ExplainLlvm) status = print(backend::optimizedIr(compilation.generate()));
   return status;

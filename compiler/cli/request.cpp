@@ -113,7 +113,10 @@ Request readCommand(const std::string& name, Words words) {
   // After the script of `mrc run`, every word is the job's, `--help` too.
   if (isRun ? !words.empty() && asksForHelp(words.front()) : std::ranges::any_of(words, asksForHelp)) return {};
   if (request.command == Command::Schema) return {.command = Command::Schema, .read = readSchemaArguments(words)};
-  request.allowsParquet = !isBuild || std::erase(words, "--no-parquet") == 0;
+  for (std::size_t i = 0; isBuild && i < rt::kPluginNames.size(); ++i) {
+    if (std::erase(words, "--no-" + std::string(rt::kPluginNames.at(i))) != 0)
+      request.leftOutPlugins.insert(static_cast<rt::Plugin>(i));
+  }
   if (request.command == Command::Explain && std::erase(words, "--llvm") > 0) request.command = Command::ExplainLlvm;
   const std::optional<std::string> output = isBuild ? takeValue(words, "-o") : std::nullopt;
 
@@ -159,7 +162,7 @@ Usage:
 In place of job.mr, -e 'SCRIPT' gives the script itself.
 `build`, `check` and `explain` take the script's parameters too, to locate the data that column types are guessed from.
 `mrc build --library PATH` puts that library into the executable.
-`mrc build --no-parquet` leaves Parquet out of one whose formats are not known yet, which makes it much smaller.
+`mrc build --no-parquet --no-mongodb` leaves those out of one whose paths are not known yet, which makes it much smaller.
 `mrc run job.mr --help` lists a script's parameters, and the options of every job.
 
 Exit status: 0 for success, 1 for a failed job, 2 for a wrong script or command line.

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+#include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/options.h"
 
 namespace millrace::cli {
@@ -31,7 +33,7 @@ struct Request {
   Script script;
   /// The executable to build.
   std::filesystem::path output;
-  bool allowsParquet = true;
+  std::set<rt::Plugin> leftOutPlugins;
   /// For Schema: the arguments of a `read`.
   rt::Options read;
   /// The job's own command line, which starts with the name to show in its help.

@@ -150,4 +150,14 @@ llvm::Function* defineMayMatch(ModuleBuilder& module, const plan::Scan& scan) {
   return test;
 }
 
+llvm::Function* defineGiveConditions(ModuleBuilder& module, const plan::Scan& scan) {
+  if (scan.giveConditions == nullptr) return nullptr;
+  llvm::Function* give = module.define("give_conditions", nullptr, {}, [&](Builder& b, const Values&) -> llvm::Value* {
+    emitBody(b, *scan.giveConditions, {}, {});
+    return nullptr;
+  });
+  markRarelyRun(give);
+  return give;
+}
+
 }  // namespace millrace::codegen

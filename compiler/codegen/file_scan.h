@@ -13,4 +13,7 @@ void scanFiles(Builder& b, const plan::Scan& scan, llvm::Value* view, const Scou
 /// rt::Feed::mayMatch, or null.
 [[nodiscard]] llvm::Function* defineMayMatch(ModuleBuilder& module, const plan::Scan& scan);
 
+/// rt::Feed::giveConditions, or null.
+[[nodiscard]] llvm::Function* defineGiveConditions(ModuleBuilder& module, const plan::Scan& scan);
+
 }  // namespace millrace::codegen

@@ -118,7 +118,9 @@ class StageEmitter {
             {{offsetof(rt::Feed, columns), columnsOf(scan.table->row, scan.columns)},
              {offsetof(rt::Feed, columnCount), number(scan.columns.size())},
              {offsetof(rt::Feed, takesFields), number(takesFields(scan))},
-             {offsetof(rt::Feed, mayMatch), defineMayMatch(module_, scan)}});
+             {offsetof(rt::Feed, ignoresOrder), number(scan.ignoresOrder)},
+             {offsetof(rt::Feed, mayMatch), defineMayMatch(module_, scan)},
+             {offsetof(rt::Feed, giveConditions), defineGiveConditions(module_, scan)}});
   }
 
   void add(const plan::Kept* kept, const plan::Flow& flow, llvm::Function* next) {

@@ -66,7 +66,7 @@ struct MarkedLine {
 
 MarkedLine markLine(Span span, std::uint32_t number) {
   const std::string_view line = span.file->line(number);
-  const auto lineStart = static_cast<std::size_t>(line.data() - span.file->text().data());
+  const auto lineStart = static_cast<std::size_t>(line.data() - span.file->shownText().data());
   const auto withinLine = [&](std::size_t offset) {
     return std::clamp(offset, lineStart, lineStart + line.size()) - lineStart;
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
+#include "runtime/abi/error.h"
 
 namespace millrace {
 namespace {
@@ -17,7 +18,8 @@ std::uint32_t countCodePoints(std::string_view text) {
 
 }  // namespace
 
-SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
+SourceFile::SourceFile(std::string name, std::string text)
+    : name_(std::move(name)), text_(std::move(text)), shown_(rt::withoutPasswords(text_)) {
   if (text_.size() >= std::numeric_limits<std::uint32_t>::max()) {
     throw std::length_error(name_ + " is too large to be a script");
   }
@@ -43,7 +45,7 @@ Position SourceFile::positionOf(std::uint32_t offset) const {
 std::string_view SourceFile::line(std::uint32_t number) const {
   const std::size_t begin = lineStarts_.at(number - 1);
   const std::size_t end = number < lineStarts_.size() ? lineStarts_[number] - 1 : text_.size();
-  std::string_view result = text().substr(begin, end - begin);
+  std::string_view result = shownText().substr(begin, end - begin);
   if (result.ends_with('\r')) result.remove_suffix(1);
   return result;
 }

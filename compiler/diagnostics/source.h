@@ -24,7 +24,9 @@ class SourceFile {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] Position positionOf(std::uint32_t offset) const;
-  /// The text of a line, without its ending.
+  /// The same bytes, but for passwords.
+  [[nodiscard]] std::string_view shownText() const { return shown_; }
+  /// That text of a line, without its ending.
   [[nodiscard]] std::string_view line(std::uint32_t number) const;
 
  private:
@@ -32,6 +34,7 @@ class SourceFile {
 
   std::string name_;
   std::string text_;
+  std::string shown_;
   std::vector<std::uint32_t> lineStarts_;
   /// Running counts at even distances, so that finding a column does not walk a very long line.
   std::vector<std::uint32_t> codePointCounts_;

@@ -72,6 +72,18 @@ bool hasForeignEffects(const tree::Program& program) {
       program.nodes, [](const tree::Node& node) { return node.is<tree::Foreign>() && node.type->is(Kind::Unit); });
 }
 
+/// Whoever could run an executable could read them.
+void refusePasswords(const tree::Program& program) {
+  for (const tree::Node& node : program.nodes) {
+    const auto* text =
+        node.is<tree::Constant>() ? std::get_if<std::string>(&node.as<tree::Constant>()->value) : nullptr;
+    if (text == nullptr || rt::withoutPasswords(*text) == *text) continue;
+    throw std::runtime_error(
+        "an executable cannot hold a password\n" + renderExcerpt(node.span) +
+        "help: leave it out and set MILLRACE_MONGODB_PASSWORD, or give the address as a parameter");
+  }
+}
+
 /// What one pass of the checker and the optimiser makes.
 struct Pass {
   tree::Program program;
@@ -171,14 +183,17 @@ std::string Compilation::explain() const { return plan::explain(state_->pass->pl
 
 codegen::Unit Compilation::generate() const { return codegen::generate(state_->pass->program, state_->pass->schedule); }
 
-void Compilation::build(const std::filesystem::path& executable, bool allowsParquet) const {
+void Compilation::build(const std::filesystem::path& executable, const std::set<rt::Plugin>& leftOut) const {
+  refusePasswords(state_->pass->program);
   std::vector<backend::ForeignLibrary> libraries;
   for (const std::string& given : state_->options.libraries) libraries.push_back({.path = rt::libraryPathFor(given)});
   for (const std::string& path : state_->pass->program.libraryFiles)
     libraries.push_back({.path = path, .isDeclared = true});
   // Finds a `--library` that cannot be loaded, now rather than in each run.
   const rt::Libraries loadable(state_->options.libraries);
-  backend::buildExecutable(generate(), executable, libraries, allowsParquet && mayUseParquet(state_->pass->plan));
+  std::set<rt::Plugin> plugins = pluginsOf(state_->pass->plan);
+  for (const rt::Plugin plugin : leftOut) plugins.erase(plugin);
+  backend::buildExecutable(generate(), executable, libraries, plugins);
 }
 
 int Compilation::run() {

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "compiler/codegen/unit.h"
 #include "compiler/diagnostics/diagnostics.h"
+#include "runtime/abi/carried_plugin.h"
 
 namespace millrace {
 
@@ -39,9 +41,9 @@ class Compilation {
   [[nodiscard]] std::string explain() const;
   /// Requires ok(). The unit may outlive the compilation.
   [[nodiscard]] codegen::Unit generate() const;
-  /// Requires ok(). Throws std::runtime_error if it cannot. With `allowsParquet`, it carries that if the job may need
-  /// it.
-  void build(const std::filesystem::path& executable, bool allowsParquet = true) const;
+  /// Requires ok(). Throws std::runtime_error if it cannot. It carries the plug-ins that the job may need, but for
+  /// those `leftOut`.
+  void build(const std::filesystem::path& executable, const std::set<rt::Plugin>& leftOut = {}) const;
   /// Runs the job, and gives its exit status. Where a row contradicts a guess, it compiles the script again and starts
   /// over, so it may cease to be ok(). Requires ok().
   [[nodiscard]] int run();

@@ -108,7 +108,7 @@ Guesser::Columns Guesser::findOrThrow(const check::ReadArguments& read) {
 
 const plan::Sink* Guesser::findWrite(const std::function<bool(const plan::Sink&)>& matches) const {
   for (const plan::Sink& sink : std::views::reverse(plan_.sinks)) {
-    if (sink.kind == plan::Sink::Kind::Write && matches(sink)) return &sink;
+    if (sink.options.contains("path") && matches(sink)) return &sink;
   }
   return nullptr;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "runtime/abi/error.h"
 #include "runtime/columns/file_format.h"
+#include "runtime/storage/address.h"
 #include "runtime/storage/path_pattern.h"
 
 namespace millrace {
@@ -11,6 +12,9 @@ namespace {
 
 using rt::Format;
 using Formats = std::optional<std::vector<Format>>;
+
+/// Stands for an address, whose documents are never lines of text.
+constexpr Format kCollection = Format::Bson;
 
 /// For each path; nothing if any is not known. A read of a name without an extension may be of a folder.
 Formats formatsOf(const tree::Options& options, const std::string& pathOption, Constants& constants) {
@@ -28,7 +32,7 @@ Formats formatsOf(const tree::Options& options, const std::string& pathOption, C
   if (!paths) return std::nullopt;
   std::vector<Format> formats;
   for (const std::string& path : *paths) {
-    const std::optional<Format> format = rt::formatOfPath(path).format;
+    const std::optional<Format> format = rt::isAddress(path) ? kCollection : rt::formatOfPath(path).format;
     const bool isWholeName = !path.starts_with('*');
     if (!format && path != "-" && (pathOption == "source" || !isWholeName)) return std::nullopt;
     formats.push_back(format.value_or(Format::Csv));
@@ -36,12 +40,19 @@ Formats formatsOf(const tree::Options& options, const std::string& pathOption, C
   return formats;
 }
 
+std::set<rt::Plugin> pluginsFor(const Formats& formats) {
+  std::set<rt::Plugin> plugins;
+  if (!formats || std::ranges::contains(*formats, Format::Parquet)) plugins.insert(rt::Plugin::Parquet);
+  if (!formats || std::ranges::contains(*formats, kCollection)) plugins.insert(rt::Plugin::Mongodb);
+  return plugins;
+}
+
 void narrow(plan::ReadFiles& read, Constants& constants) {
   const Formats formats = formatsOf(read.options, "source", constants);
   if (!formats) return;
   read.takesFields = std::ranges::any_of(
       *formats, [](Format each) { return each == Format::Csv || each == Format::Tsv || each == Format::Lines; });
-  read.mayBeParquet = std::ranges::contains(*formats, Format::Parquet);
+  read.plugins = pluginsFor(formats);
   const auto paths = constants.endings(read.options.at("source"));
   const auto isOneFile = [](const std::string& path) {
     std::error_code ignored;
@@ -49,14 +60,15 @@ void narrow(plan::ReadFiles& read, Constants& constants) {
            (path == "-" || rt::formatOfPath(path).format);
   };
   const bool hasPartitions = !read.options.contains("lines") && (!paths || !std::ranges::all_of(*paths, isOneFile));
-  read.mayHaveBounds = read.mayBeParquet || hasPartitions || read.options.contains("file_column");
+  read.mayHaveBounds = !read.plugins.empty() || hasPartitions || read.options.contains("file_column");
 }
 
 void narrow(plan::Sink& write, Constants& constants) {
   const Formats formats = formatsOf(write.options, "path", constants);
+  write.plugins = pluginsFor(formats);
   if (!formats) return;
   write.forms = {rt::isJson(formats->front()) ? rt::RowForm::JsonLines : rt::RowForm::Delimited};
-  if (formats->front() == Format::Parquet) write.forms = {rt::RowForm::Records};
+  if (!write.plugins.empty()) write.forms = {rt::RowForm::Records};
 }
 
 }  // namespace
@@ -66,18 +78,17 @@ void narrowFormats(plan::Plan& plan, Constants& constants) {
     if (auto* read = std::get_if<plan::ReadFiles>(&table.step)) narrow(*read, constants);
   }
   for (plan::Sink& sink : plan.sinks) {
-    if (sink.kind == plan::Sink::Kind::Write) narrow(sink, constants);
+    if (sink.options.contains("path")) narrow(sink, constants);
   }
 }
 
-bool mayUseParquet(const plan::Plan& plan) {
-  const auto mayRead = [](const plan::Table& table) {
-    const auto* read = std::get_if<plan::ReadFiles>(&table.step);
-    return read != nullptr && read->mayBeParquet;
-  };
-  return std::ranges::any_of(plan.tables, mayRead) || std::ranges::any_of(plan.sinks, [](const plan::Sink& sink) {
-           return sink.forms.contains(rt::RowForm::Records);
-         });
+std::set<rt::Plugin> pluginsOf(const plan::Plan& plan) {
+  std::set<rt::Plugin> plugins;
+  for (const plan::Table& table : plan.tables) {
+    if (const auto* read = std::get_if<plan::ReadFiles>(&table.step)) plugins.insert_range(read->plugins);
+  }
+  for (const plan::Sink& sink : plan.sinks) plugins.insert_range(sink.plugins);
+  return plugins;
 }
 
 }  // namespace millrace

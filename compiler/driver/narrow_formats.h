@@ -9,7 +9,7 @@ namespace millrace {
 /// is compiled for them.
 void narrowFormats(plan::Plan& plan, Constants& constants);
 
-/// After that.
-[[nodiscard]] bool mayUseParquet(const plan::Plan& plan);
+/// After that: those that the job may need.
+[[nodiscard]] std::set<rt::Plugin> pluginsOf(const plan::Plan& plan);
 
 }  // namespace millrace

@@ -21,6 +21,11 @@ Relation mirrored(Relation relation) {
   return kMirrors[std::to_underlying(relation)];
 }
 
+std::optional<std::size_t> columnAt(const Node& node, const Variable* row) {
+  const bool isColumn = node.is<Field>() && node.operands.front()->reads(row) && !node.type->isNested();
+  return isColumn ? std::optional(node.as<Field>()->index) : std::nullopt;
+}
+
 class TestWriter {
  public:
   TestWriter(const Make& make, plan::Scan& scan)
@@ -63,14 +68,9 @@ class TestWriter {
     return withValues(condition);
   }
 
-  [[nodiscard]] std::optional<std::size_t> columnAt(const Node& node) const {
-    const bool isColumn = node.is<Field>() && node.operands.front()->reads(row_) && !node.type->isNested();
-    return isColumn ? std::optional(node.as<Field>()->index) : std::nullopt;
-  }
-
   /// Null unless it compares a column with a value that is the same for all rows, and is not null.
   Node* inRange(Node& left, Relation relation, Node& right) {
-    const std::optional<std::size_t> column = columnAt(left);
+    const std::optional<std::size_t> column = columnAt(left, row_);
     if (!column || mentions(&right, row_) || right.type->is(Kind::Optional)) return nullptr;
     const auto compare = [&](Variable* end, Relation how) {
       return make_.node(Compare{how}, types::boolean(), {make_.field(make_.read(end), *column), make_.clone(&right)});
@@ -87,8 +87,8 @@ class TestWriter {
     std::set<std::size_t> columns;
     std::int64_t otherUses = 0;
     walk(&condition, [&](const Node& node) {
-      if (const auto column = columnAt(node)) columns.insert(*column);
-      otherUses += (node.reads(row_) ? 1 : 0) - (columnAt(node) ? 1 : 0);
+      if (const auto column = columnAt(node, row_)) columns.insert(*column);
+      otherUses += (node.reads(row_) ? 1 : 0) - (columnAt(node, row_) ? 1 : 0);
     });
     if (otherUses != 0 || columns.empty()) return make_.boolean(true);
     Node* test = make_.clone(&condition);
@@ -114,6 +114,56 @@ class TestWriter {
   const Variable* row_ = nullptr;
 };
 
+/// Writes down the comparisons of a column with one value that every row must pass.
+class ConditionWriter {
+ public:
+  explicit ConditionWriter(const Make& make) : make_(make) {}
+
+  /// Null if there are none.
+  Function* write(std::span<const plan::Map* const> filters) {
+    for (const plan::Map* filter : filters) take(*filter->condition, filter->mapper->parameters.front());
+    if (statements_.empty()) return nullptr;
+    Function* give = make_.function("give_conditions", {});
+    give->body = make_.block(std::move(statements_));
+    return give;
+  }
+
+ private:
+  using Test = rt::Condition::Test;
+
+  void take(Node& condition, const Variable* row) {
+    constexpr auto kTests =
+        std::to_array({Test::Equal, Test::Equal, Test::Less, Test::LessEqual, Test::Greater, Test::GreaterEqual});
+    const std::vector<Node*>& operands = condition.operands;
+    if (condition.is<If>() && operands[2]->equals({false})) {
+      take(*operands[0], row);
+      take(*operands[1], row);
+    } else if (const auto* comparison = condition.as<Compare>();
+               comparison != nullptr && comparison->relation != Relation::NotEqual) {
+      add(*operands[0], kTests.at(std::to_underlying(comparison->relation)), *operands[1], row);
+      add(*operands[1], kTests.at(std::to_underlying(mirrored(comparison->relation))), *operands[0], row);
+    } else if (condition.is<Primitive>() && condition.as<Primitive>()->symbol == "rt_str_startswith") {
+      add(*operands[0], Test::StartsWith, *operands[1], row);
+    }
+  }
+
+  void add(const Node& left, Test test, Node& right, const Variable* row) {
+    const std::optional<std::size_t> column = columnAt(left, row);
+    Node* value = right.is<Wrap>() ? right.operands.front() : &right;
+    const Type type = value->type;
+    if (!column || mentions(value, row) || type != types::present(left.type) || type->is(Kind::Bool) ||
+        type->is(Kind::Decimal))
+      return;
+    const char* symbol = type->is(Kind::String) ? "rt_require_text" : "rt_require_word";
+    statements_.push_back(make_.primitive(type->is(Kind::Float) ? "rt_require_float" : symbol, types::unit(),
+                                          {make_.integer(static_cast<std::int64_t>(*column)),
+                                           make_.integer(std::to_underlying(test)), make_.clone(value)}));
+  }
+
+  Make make_;
+  std::vector<Node*> statements_;
+};
+
 bool isPure(Node* condition) {
   bool callsOut = false;
   walkThroughCalls(condition, [&](const Node& node) { callsOut = callsOut || node.is<Foreign>(); });
@@ -126,6 +176,8 @@ void visit(Program& program, plan::Flow& flow, std::vector<const plan::Map*> fil
     const auto* files = std::get_if<plan::ReadFiles>(&scan->table->step);
     if (files != nullptr && files->mayHaveBounds)
       scan->mayMatch = TestWriter(Make(program, scan->table->span), *scan).write(filters);
+    if (files != nullptr && files->plugins.contains(rt::Plugin::Mongodb))
+      scan->giveConditions = ConditionWriter(Make(program, scan->table->span)).write(filters);
     return;
   }
   const auto* table = std::get_if<const plan::Table*>(&flow.step);

@@ -57,7 +57,7 @@ class Proof {
   Proof(const plan::Fold& combiner, const plan::Fold& reducer)
       : reducer_(reducer), combined_(summarize(combiner)), reduced_(summarize(reducer)) {}
 
-  std::expected<void, std::string> run(const std::vector<std::size_t>& group, Type input) {
+  std::expected<SumColumns, std::string> run(const std::vector<std::size_t>& group, Type input) {
     if (!combined_.row) return std::unexpected("it does not always emit exactly one row");
     row_ = *combined_.row;
     for (std::size_t i = 0; i < group.size(); ++i) {
@@ -78,7 +78,11 @@ class Proof {
           std::format("the reducer takes the {0} of `{1}`, so the combiner must emit the {0} of `{1}` in that column",
                       summary, input->names[use.columns.front()]));
     }
-    return {};
+    SumColumns sums;
+    for (std::size_t column = 0; column < row_.size(); ++column) {
+      if (row_[column].accumulator != nullptr && row_[column].accumulator->kind == Sum) sums.insert(column);
+    }
+    return sums;
   }
 
  private:
@@ -122,7 +126,8 @@ class Proof {
 
 }  // namespace
 
-std::expected<void, std::string> proveCombiner(Program& program, const plan::Reduce& step, const Function& combiner) {
+std::expected<SumColumns, std::string> proveCombiner(Program& program, const plan::Reduce& step,
+                                                     const Function& combiner) {
   const auto combinerFold = deriveFold(program, step, combiner);
   if (!combinerFold) return std::unexpected("it is not a fold: " + combinerFold.error());
   const auto reducerFold = deriveFold(program, step, *step.reducer);

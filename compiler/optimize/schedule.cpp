@@ -73,9 +73,20 @@ class Scheduler {
     if (step == nullptr || !step->combiner) return;
     const Combiner& combiner = *step->combiner;
     const auto proof = proveCombiner(program_, *step, *combiner.block);
+    if (combiner.isProved != nullptr) combiner.isProved->op = tree::Constant{proof.has_value()};
+    for (const auto [column, isSum] : combiner.areSums) isSum->op = tree::Constant{proof && proof->contains(column)};
     if (proof) return;
     trials_[&table] = combiner.trial;
     if (combiner.trial != nullptr) return;
+    if (combiner.isOfRollUp) {
+      diagnostics_
+          .error(combiner.use, "`" + combiner.block->name +
+                                   "` cannot reduce its own results again, as a roll-up needs: " + proof.error())
+          .label(combiner.block->span, "declared here")
+          .hint("keep sums, minimums and the like, and work out the rest when the totals are read")
+          .hint("or, if you are sure of it, mark it `@associative`, and it will be tried on real groups");
+      return;
+    }
     diagnostics_
         .error(combiner.use, "the combiner `" + combiner.block->name + "` might change the answer: " + proof.error())
         .label(combiner.block->span, "declared here")
@@ -210,7 +221,8 @@ class Scheduler {
 
   /// The flow that computes the table, whether or not that is then kept.
   Flow flowThrough(const Table& table, const Columns& columns, Stage& stage) {
-    if (table.input == nullptr) return {.step = Scan{.table = &table, .columns = columns}};
+    if (table.input == nullptr)
+      return {.step = Scan{.table = &table, .columns = columns, .ignoresOrder = uses_.at(&table).ignoresOrder}};
     const Columns& input = inputColumns_.at(&table);
     const auto after = [&](const auto* barrier) {
       stage.needs.push_back(addStage(*table.input, barrier, input));

@@ -73,6 +73,8 @@ class Explainer {
     if (const std::string unused = namesOf(scan.table->row, scan.columns, false); !unused.empty()) {
       line("", "skips " + unused + ", which nothing uses");
     }
+    if (scan.giveConditions != nullptr)
+      line("", "sends the filter's comparisons to the server, if this is a collection");
     if (scan.mayMatch != nullptr) line("", "passes over any partitions and row groups that the filter rules out");
     if (scan.sieve == nullptr) return;
     start(scan.sieve);

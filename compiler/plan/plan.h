@@ -11,6 +11,7 @@
 #include <map>
 #include <set>
 #include "compiler/tree/tree.h"
+#include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/task.h"
 #include "runtime/join/join.h"
 
@@ -29,7 +30,7 @@ struct ReadFiles {
   bool takesFields = true;
   /// A file's path or statistics may show that a filter keeps none of its rows.
   bool mayHaveBounds = true;
-  bool mayBeParquet = true;
+  std::set<rt::Plugin> plugins{rt::Plugin::Parquet, rt::Plugin::Mongodb};
 };
 
 /// The items of a list in a global.
@@ -66,6 +67,10 @@ struct Combiner {
   Span use;
   /// For one marked `@associative`: `(key, rows)`, which stops the job if the combiner changes that group's answer.
   tree::Function* trial = nullptr;
+  /// For a roll-up: `bool` constants that the proof sets. One says that it holds, and others that a column is a sum.
+  tree::Node* isProved = nullptr;
+  std::map<std::size_t, tree::Node*> areSums;
+  bool isOfRollUp = false;
 };
 
 /// A reducer `(key, rows)`.
@@ -147,12 +152,13 @@ struct Sink {
   Table* input;
   Span span;
   int loopDepth;
-  /// For Write. It has a "path".
+  /// For Write. It has a "path", unless the table is one that is kept beside a roll-up.
   tree::Options options;
   /// The table as it was given to `write`, with any `partition_by` columns.
   Type written = nullptr;
   /// Those that its output may ask for: one, or all three, where JsonLines stands for both forms of JSON.
   std::set<rt::RowForm> forms{rt::RowForm::Delimited};
+  std::set<rt::Plugin> plugins;
   /// By the number of their field.
   std::map<std::size_t, OpenColumns> open;
 };

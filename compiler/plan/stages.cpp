@@ -23,8 +23,8 @@ std::vector<tree::Function*> blocksOf(const Stage& stage) {
                      blocks.push_back(shuffle->trial);
                    },
                    [&](const Scan& scan) {
-                     blocks.insert(blocks.end(),
-                                   {scan.sieve == nullptr ? nullptr : blockOf(*scan.sieve), scan.mayMatch});
+                     blocks.insert(blocks.end(), {scan.sieve == nullptr ? nullptr : blockOf(*scan.sieve), scan.mayMatch,
+                                                  scan.giveConditions});
                    },
                    [&](const Table* table) { blocks.push_back(blockOf(*table)); },
                    [](const auto*) {},

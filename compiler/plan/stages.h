@@ -66,6 +66,8 @@ struct Kept {
 struct Scan {
   const Table* table;
   Columns columns;
+  /// Nothing can tell what order its rows come in.
+  bool ignoresOrder = false;
   /// A Sieve that is applied as the fields are parsed, or null, and the columns that it needs.
   const Table* sieve = nullptr;
   Columns sieveColumns;
@@ -73,6 +75,8 @@ struct Scan {
   tree::Function* mayMatch = nullptr;
   /// Those of the two rows that it reads.
   Columns boundColumns;
+  /// Null, or `()`, as rt::Feed::giveConditions.
+  tree::Function* giveConditions = nullptr;
 };
 
 /// A look-up in a join's table or in a global set or dict, whose key is some columns of a row: one, or a tuple of them.

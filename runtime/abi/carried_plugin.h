@@ -1,15 +1,19 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <string_view>
 #include "runtime/abi/linkage.h"
 
 namespace millrace::rt {
 
-/// The Parquet plug-in's file, and the constant ParquetPlugin that it exports.
-inline constexpr const char* kParquetLibrary = "libmillrace_parquet.so";
-inline constexpr const char* kParquetSymbol = "millrace_parquet";
+enum class Plugin : std::uint8_t { Parquet, Mongodb };
+
+/// A plug-in is `libmillrace_NAME.so`, and exports a constant `millrace_NAME`.
+inline constexpr auto kPluginNames = std::to_array<std::string_view>({"parquet", "mongodb"});
 
 /// A built executable's launcher calls this before millrace_run(). `load` gives a handle for dlsym(), or null if the
 /// executable does not carry the plug-in.
-MR_EXPORT void millrace_carry_plugin(void* (*load)());
+MR_EXPORT void millrace_carry_plugin(void* (*load)(Plugin));
 
 }  // namespace millrace::rt

@@ -58,11 +58,33 @@ std::string printable(std::string_view text) {
 
 std::string showValue(std::string_view text) {
   constexpr std::size_t kShownBytes = 120;
+  // Once cut, an address may not show that it has a password.
+  const std::string hidden = withoutPasswords(std::string(text.substr(0, 16 * kShownBytes)));
+  text = hidden;
   if (text.size() <= kShownBytes) return '"' + printable(text) + '"';
   text = text.substr(0, kShownBytes);
   return '"' + printable(text.substr(0, simdutf::trim_partial_utf8(text.data(), text.size()))) + "…\"";
 }
 
 void raise(Site site, const std::string& message) { throw JobError(message, site); }
+
+std::string withoutPasswords(std::string text) {
+  const auto hide = [&](std::size_t begin, std::size_t end) {
+    if (begin < end && text[begin] != '{') text.replace(begin, end - begin, end - begin, '*');
+  };
+  for (std::size_t at = text.find("mongodb"); at != std::string::npos; at = text.find("mongodb", at + 1)) {
+    const std::string_view rest = std::string_view(text).substr(at);
+    if (!rest.starts_with("mongodb://") && !rest.starts_with("mongodb+srv://")) continue;
+    const std::string_view address = rest.substr(0, rest.find_first_of(" \"'`\n"));
+    const std::size_t colon = address.find(':', address.find("//"));
+    if (const std::size_t end = address.rfind('@'); end != std::string::npos && colon < end)
+      hide(at + colon + 1, at + end);
+    for (const std::string_view option : {"assword=", "SESSION_TOKEN:"}) {
+      if (const std::size_t found = address.find(option); found != std::string::npos)
+        hide(at + found + option.size(), at + std::min(address.find('&', found), address.size()));
+    }
+  }
+  return text;
+}
 
 }  // namespace millrace::rt

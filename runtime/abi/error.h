@@ -35,4 +35,7 @@ struct OutputClosed : std::exception {};
 /// A value from the data as a message shows it: printable, in quotes, and cut short if it is long.
 [[nodiscard]] std::string showValue(std::string_view text);
 
+/// With a star for each byte of the passwords in any MongoDB addresses. A `{` starts a place for one, and is left.
+[[nodiscard]] std::string withoutPasswords(std::string text);
+
 }  // namespace millrace::rt

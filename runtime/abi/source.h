@@ -48,6 +48,8 @@ struct FileView {
 struct SortedView {
   const char* const* records;
   std::int64_t count;
+  /// Set if it is known to be one group.
+  std::int64_t isOneGroup;
 };
 
 /// Records that lie one after another.

@@ -48,9 +48,13 @@ struct Feed {
   std::int64_t columnCount;
   /// Whether the loop can parse a FileView's fields. It can always take cells.
   std::int64_t takesFields;
+  /// Whether rows could come in any order.
+  std::int64_t ignoresOrder;
   /// If set, 0 where the stage's filters would keep no row. It is given two rows of cells, with each column's least
   /// and greatest value, and how far those hold.
   std::int64_t (*mayMatch)(Task&, const FileView& bounds, const Knowledge* knowledge);
+  /// If set, adds to the task's conditions.
+  void (*giveConditions)(Task&);
   List* const* items;
   /// How many of a key's bytes are its group's.
   std::int64_t (*groupKeySize)(const char* key);

@@ -7,6 +7,7 @@
 #include <array>
 #include <functional>
 #include <optional>
+#include <variant>
 #include <vector>
 #include "runtime/abi/counters.h"
 #include "runtime/abi/error.h"
@@ -55,6 +56,16 @@ struct Rejection {
   std::int64_t table = 0;
 };
 
+/// What a row must be like to pass the filters that follow its `read`. One with a null there does not.
+struct Condition {
+  enum class Test : std::int64_t { Equal, Less, LessEqual, Greater, GreaterEqual, StartsWith };
+
+  std::size_t column;
+  Test test;
+  /// Of the column's type: a string's bytes, or else a Cell's `low`.
+  std::variant<std::string, std::int64_t> value;
+};
+
 /// What one thread needs to run generated code. It is the first argument of every generated function.
 struct alignas(64) Task {
   Heap heap;
@@ -93,6 +104,8 @@ struct alignas(64) Task {
   Counters counters;
   /// While set, they do neither.
   bool isMuted = false;
+  /// What Feed::giveConditions has given.
+  std::vector<Condition> conditions;
   /// The last place in the script that may have allocated.
   Site allocating = nullptr;
   /// Null in a worker: only top-level code starts stages.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "runtime/storage/encoding.h"
 #include "runtime/storage/partition_path.h"
+#include "runtime/storage/plugins.h"
 
 namespace millrace::rt {
 
@@ -37,6 +38,7 @@ std::size_t Reading::slotCount() const {
 }
 
 FileFormat Reading::formatOf(std::size_t file) const {
+  if (!files->address(file).empty()) return {.format = Format::Bson};
   const std::string& path = files->path(file);
   FileFormat format = options.format;
   if (files->schema(file) != nullptr) format = format.orElse({.format = Format::Odps});
@@ -84,6 +86,10 @@ std::vector<Bounds> Reading::boundsOf(const FileRead& file) const {
 }
 
 std::shared_ptr<Input> Reading::open(const FileRead& file) const {
+  if (const std::string& address = files->address(file.number); !address.empty()) {
+    if (options.format.format == Format::Lines) throw JobError("a collection has no lines\nhelp: use `read`");
+    return loadPlugin<OpenCollection, Plugin::Mongodb>()(address, *this);
+  }
   std::shared_ptr<Input> input = decompress(files->open(file.number), file.compression, file.name);
   const bool isText = file.format != Format::Parquet && file.format != Format::Bson;
   return isText && !options.encoding.empty() ? transcode(std::move(input), options.encoding, file.name) : input;

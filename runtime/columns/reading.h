@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+
 #include "runtime/abi/shape.h"
 #include "runtime/abi/stage.h"
 #include "runtime/columns/column_names.h"
@@ -69,6 +70,8 @@ struct Reading {
   bool takesWholeDocuments = false;
   /// If set, false where no row is wanted. It is given bounds for each column in use.
   std::function<bool(std::span<const Bounds>)> mayMatch;
+  std::vector<Condition> conditions;
+  bool ignoresOrder = false;
   /// Tells the user of something that was taken for granted. Any thread may call it.
   std::function<void(const std::string&)> note = [](const std::string& /*text*/) {};
   /// Null unless some column was guessed to be empty.
@@ -89,5 +92,8 @@ struct Reading {
  private:
   [[nodiscard]] bool checksUnused() const { return options.skipsBadRows && !isGuessed(); }
 };
+
+/// The MongoDB plug-in gives this first among its exports.
+using OpenCollection = std::shared_ptr<Input> (*)(const std::string& address, const Reading& reading);
 
 }  // namespace millrace::rt

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+#include "runtime/abi/tuning.h"
 #include "runtime/formats/csv_writer.h"
+#include "runtime/shuffle/record.h"
 #include "runtime/storage/path_pattern.h"
 
 namespace millrace::rt {
@@ -16,6 +18,13 @@ auto orderOf(const std::pair<std::int64_t, BadRow>& entry) { return std::pair(en
 /// Bytes that are not UTF-8 are escaped, so that the rejects can be read.
 std::string asText(const std::string& bytes) {
   return simdutf::validate_utf8(bytes.data(), bytes.size()) ? bytes : printable(bytes);
+}
+
+std::string lineOf(const BadRow& row, char separator) {
+  const bool hasLine = !row.file.empty();
+  return csvRow(std::array{asText(row.file), hasLine ? std::to_string(row.line) : "", asText(row.reason),
+                           asText(hasLine ? row.text : row.place)},
+                separator);
 }
 
 }  // namespace
@@ -36,7 +45,9 @@ void BadRows::declare(std::int64_t table, const std::string& rejects, const Inpu
     throw JobError("`rejects=` must name a CSV or TSV file, not " + showValue(rejects));
   // A wrong path is found before work is done.
   if (std::error_code ignored; !std::filesystem::is_other(rejects, ignored)) std::ignore = staging_.create(rejects);
-  files_[reads_[table].file].options = options;
+  File& file = files_[reads_[table].file];
+  file.options = options;
+  file.rows = std::make_unique<SpillingShuffle>(pager_, tempDir_);
 }
 
 void BadRows::addUnreadable(std::int64_t table, BadRow row) {
@@ -48,13 +59,25 @@ void BadRows::addUnreadable(std::int64_t table, BadRow row) {
 
 void BadRows::addRejected(std::int64_t table, BadRow row) {
   const Read& read = reads_.at(table);
-  Entry entry{read.number, std::move(row)};
+  const Entry entry{read.number, std::move(row)};
   ++count_;
   if (!first_ || orderOf(entry) < orderOf(*first_)) first_ = entry;
   if (read.file.empty()) return;
   File& file = files_.at(read.file);
-  file.rows.push_back(std::move(entry));
+  const auto order = std::to_array<std::uint64_t>(
+      {std::byteswap(static_cast<std::uint64_t>(read.number)), std::byteswap(entry.second.order.first),
+       std::byteswap(static_cast<std::uint64_t>(entry.second.order.second))});
+  keep(file, {reinterpret_cast<const char*>(order.data()), sizeof order}, lineOf(entry.second, file.options.separator));
+  ++file.count;
   file.isStale = true;
+}
+
+void BadRows::keep(File& file, std::string_view key, std::string_view line) {
+  const std::int64_t bound = std::ssize(key) + std::ssize(line);
+  char* keyEnd = std::ranges::copy(key, rt_record_begin(file.writer, bound)).out;
+  rt_record_end(file.writer, bound, keyEnd, std::ranges::copy(line, keyEnd).out);
+  if (file.writer.output.openBytes() < tuning().morselBytes) return;
+  for (Piece& piece : file.writer.output.take()) file.rows->add(std::move(piece));
 }
 
 void BadRows::write() {
@@ -71,17 +94,22 @@ void BadRows::writeThoseFoundBy(const std::vector<std::string>& patterns) {
 void BadRows::write(File& file) {
   const std::vector<Shape> columns{{.name = "file"}, {.name = "line"}, {.name = "reason"}, {.name = "text"}};
   if (!std::exchange(file.isStale, false)) return;
-  std::ranges::stable_sort(file.rows, {}, orderOf);
+  for (Piece& piece : file.writer.output.take()) file.rows->add(std::move(piece));
   const auto writer = makeFileWriter(staging_.create(file.options.path), file.options, columns);
-  std::string text;
-  for (const BadRow& row : std::views::values(file.rows)) {
-    const bool hasLine = !row.file.empty();
-    text += csvRow(std::array{asText(row.file), hasLine ? std::to_string(row.line) : "", asText(row.reason),
-                              asText(hasLine ? row.text : row.place)},
-                   file.options.separator);
-    if (text.size() >= kBlockBytes) writer->add({.bytes = std::exchange(text, {})});
-  }
-  writer->add({.bytes = text});
+  // They are kept again, since the file is written anew if more come.
+  std::exchange(file.rows, std::make_unique<SpillingShuffle>(pager_, tempDir_))->sort([&](Source& sorted) {
+    for (const auto morsel = sorted.newMorsel(); morsel->claim();) {
+      const auto& view = *static_cast<const SortedView*>(morsel->view());
+      std::string text;
+      for (const char* record : std::span(view.records, static_cast<std::size_t>(view.count))) {
+        const std::string_view line(rt_record_payload(record), rt_record_next(record));
+        keep(file, partsOf(record).key, line);
+        text += line;
+      }
+      writer->add({.bytes = text});
+    }
+    return true;
+  });
   writer->finish();
 }
 
@@ -89,7 +117,7 @@ std::string BadRows::spell() const {
   if (!first_) return "";
   std::string text = std::format("skipped {} bad {}", count_, count_ == 1 ? "row" : "rows");
   for (const File& file : std::views::values(files_)) {
-    if (!file.rows.empty()) text += std::format(", {} kept in {}", file.rows.size(), printable(file.options.path));
+    if (file.count != 0) text += std::format(", {} kept in {}", file.count, printable(file.options.path));
   }
   return text + "\n  first at " + first_->second.place + ": " + printable(first_->second.reason) + "\n";
 }

@@ -6,6 +6,7 @@
 #include <vector>
 #include "runtime/abi/source.h"
 #include "runtime/formats/file_writer.h"
+#include "runtime/spill/spilling_shuffle.h"
 #include "runtime/storage/input_files.h"
 
 namespace millrace::rt {
@@ -13,7 +14,8 @@ namespace millrace::rt {
 /// The rows that a job's reads have skipped. A read is known by the id of its table. Methods throw JobError.
 class BadRows {
  public:
-  explicit BadRows(Staging& staging) : staging_(staging) {}
+  BadRows(Staging& staging, Pager& pager, std::string tempDir)
+      : staging_(staging), pager_(pager), tempDir_(std::move(tempDir)) {}
 
   /// Each time that a read which skips is written. `rejects` may be empty.
   void declare(std::int64_t table, const std::string& rejects, const InputFiles& source);
@@ -41,13 +43,19 @@ class BadRows {
   };
   struct File {
     WriteOptions options;
-    std::vector<Entry> rows;
+    /// Lines of text, by their place in the input. The latest are in `writer`.
+    std::unique_ptr<SpillingShuffle> rows;
+    Task writer;
+    std::int64_t count = 0;
     bool isStale = true;
   };
 
   void write(File& file);
+  static void keep(File& file, std::string_view key, std::string_view line);
 
   Staging& staging_;
+  Pager& pager_;
+  std::string tempDir_;
   std::int64_t declarations_ = 0;
   std::map<std::int64_t, Read> reads_;
   std::map<std::string, File> files_;

@@ -21,6 +21,10 @@ constexpr int kSampledPipeMorsels = 32;
 constexpr std::size_t kMorselsPerThread = 4;
 constexpr std::string_view kNameThem = "\nhelp: name them, as in `columns=(name: string, age: int?)`";
 
+struct NoColumns : JobError {
+  using JobError::JobError;
+};
+
 using Files = std::vector<std::size_t>;
 
 /// Whether a job that was compiled for one would read the other's values the same.
@@ -71,11 +75,10 @@ class Survey {
       if (format == Format::Csv) takeDelimited(numbers);
       if (format == Format::Json) takeDocuments(numbers);
     }
-    if (guess_.row.fields().empty()) {
-      throw JobError(guess_.fault.empty() ? printable(inputName(files.path(0))) +
-                                                " is empty, so its columns are not known" + std::string(kNameThem)
-                                          : guess_.fault);
-    }
+    if (guess_.row.fields().empty() && !guess_.fault.empty()) throw JobError(guess_.fault);
+    if (guess_.row.fields().empty())
+      throw NoColumns(printable(inputName(files.path(0))) + " is empty, so its columns are not known" +
+                      std::string(kNameThem));
     takePartitions();
     guess_.isFinal = guess_.isFinal || isWhole_ || files.hasPipes();
     return std::move(guess_);
@@ -204,6 +207,15 @@ Guess sampleColumns(const std::shared_ptr<InputFiles>& files, const ReadOptions&
 
 Guess surveyColumns(const std::shared_ptr<InputFiles>& files, const ReadOptions& options, Notes* notes) {
   return Survey(files, options, true, notes).run();
+}
+
+std::optional<Guess> guessIfAnyRows(const std::shared_ptr<InputFiles>& files, const ReadOptions& options,
+                                    bool isWhole) {
+  try {
+    return Survey(files, options, isWhole).run();
+  } catch (const NoColumns&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace millrace::rt

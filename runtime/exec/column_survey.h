@@ -31,4 +31,8 @@ struct Guess {
 [[nodiscard]] Guess surveyColumns(const std::shared_ptr<InputFiles>& files, const ReadOptions& options,
                                   Notes* notes = nullptr);
 
+/// Either of those; nothing if the files hold no column.
+[[nodiscard]] std::optional<Guess> guessIfAnyRows(const std::shared_ptr<InputFiles>& files, const ReadOptions& options,
+                                                  bool isWhole);
+
 }  // namespace millrace::rt

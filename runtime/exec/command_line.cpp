@@ -201,10 +201,10 @@ std::expected<JobOptions, int> parseCommandLine(const Program& program, int argc
     addJobOptions(app, options);
     app.parse(wordsFor(app, arguments.subspan(arguments.empty() ? 0 : 1)));
   } catch (const CLI::CallForHelp&) {
-    std::cout << app.help() << std::flush;
+    std::cout << withoutPasswords(app.help()) << std::flush;
     return std::unexpected(0);
   } catch (const CLI::Error& error) {
-    std::cerr << "error: " << explain(app, error) << "\nhelp: `" << printable(app.get_name())
+    std::cerr << "error: " << withoutPasswords(explain(app, error)) << "\nhelp: `" << printable(app.get_name())
               << " --help` lists the options\n";
     return std::unexpected(kUsageStatus);
   }

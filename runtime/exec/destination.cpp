@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 #include "runtime/formats/table_printer.h"
+#include "runtime/storage/input_files.h"
 #include "runtime/values/dict.h"
 
 namespace millrace::rt {
@@ -24,27 +25,24 @@ class ConsoleOutput final : public Output {
   Console& console_;
 };
 
-class OneFile final : public Destination {
+class OneWriter final : public Destination {
  public:
-  OneFile(WriteOptions options, Staging& staging, Console& console)
-      : Destination(options.style()),
-        options_(std::move(options)),
-        console_(console),
-        output_(options_.path == "-" ? std::make_unique<ConsoleOutput>(console) : staging.create(options_.path)) {}
+  /// It wants no more rows once `console` is closed, if that is given.
+  OneWriter(RowStyle style, MakeWriter makeWriter, const Console* console = nullptr)
+      : Destination(style), makeWriter_(std::move(makeWriter)), console_(console) {}
 
-  void begin(std::vector<Shape> columns) override { writer_ = makeFileWriter(std::move(output_), options_, columns); }
+  void begin(std::vector<Shape> columns) override { writer_ = makeWriter_(columns); }
 
   bool add(const Piece& rows) override {
     writer_->add(rows);
-    return options_.path != "-" || console_.isOpen();
+    return console_ == nullptr || console_->isOpen();
   }
 
   void finish() override { writer_->finish(); }
 
  private:
-  WriteOptions options_;
-  Console& console_;
-  std::unique_ptr<Output> output_;
+  MakeWriter makeWriter_;
+  const Console* console_;
   std::unique_ptr<FileWriter> writer_;
 };
 
@@ -93,13 +91,24 @@ std::vector<Shape> headingsOf(const Stage& stage) {
   return headings;
 }
 
+std::unique_ptr<Destination> makeFromWriter(RowStyle style, MakeWriter makeWriter) {
+  return std::make_unique<OneWriter>(style, std::move(makeWriter));
+}
+
 std::unique_ptr<Destination> makeFile(WriteOptions options, Staging& staging, Console& console) {
   const bool isBinary = options.format == Format::Parquet || options.compression != Compression::None;
   if (isBinary && options.path == "-" && console.isTerminal())
     throw JobError(
         "standard output is a terminal, and this format is not text\nhelp: give `write` a path, or redirect the "
         "output");
-  return std::make_unique<OneFile>(std::move(options), staging, console);
+  const bool isConsole = options.path == "-";
+  std::unique_ptr<Output> output = isConsole ? std::make_unique<ConsoleOutput>(console) : staging.create(options.path);
+  if (options.addsToOld) copyAll(*openAsStaged(options.path, staging), *output);
+  const RowStyle style = options.style();
+  auto makeWriter = [output = std::move(output), options = std::move(options)](std::span<const Shape> columns) mutable {
+    return makeFileWriter(std::move(output), options, columns);
+  };
+  return std::make_unique<OneWriter>(style, std::move(makeWriter), isConsole ? &console : nullptr);
 }
 
 std::unique_ptr<Destination> makeAligned(Console& console, std::int64_t maxRows) {

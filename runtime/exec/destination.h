@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 #include "runtime/abi/stage.h"
@@ -36,5 +37,8 @@ class Destination {
 [[nodiscard]] std::unique_ptr<Destination> makeFile(WriteOptions options, Staging& staging, Console& console);
 /// An aligned table on the console.
 [[nodiscard]] std::unique_ptr<Destination> makeAligned(Console& console, std::int64_t maxRows);
+
+using MakeWriter = std::move_only_function<std::unique_ptr<FileWriter>(std::span<const Shape> columns)>;
+[[nodiscard]] std::unique_ptr<Destination> makeFromWriter(RowStyle style, MakeWriter makeWriter);
 
 }  // namespace millrace::rt

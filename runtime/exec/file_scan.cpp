@@ -1,6 +1,7 @@
 #include "runtime/exec/file_scan.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_runner.h"
@@ -26,6 +27,17 @@ bool mayMatch(const Feed& feed, std::span<const Bounds> bounds) {
   }
 }
 
+std::vector<Condition> conditionsOf(const Feed& feed) {
+  Task task;
+  guardStack(task);
+  try {
+    feed.giveConditions(task);
+  } catch (const JobError&) {
+    return {};
+  }
+  return std::move(task.conditions);
+}
+
 void markJsonText(Reading& reading) {
   for (const std::string& name : reading.options.jsonText) {
     const auto column =
@@ -43,14 +55,28 @@ Reading readingFor(Job& job, const Feed& feed) {
   Reading reading{.files = files.list,
                   .options = files.options,
                   .takesFields = feed.takesFields != 0,
+                  .ignoresOrder = feed.ignoresOrder != 0,
                   .note = [&job](const std::string& text) { job.notes.add(text); }};
   for (const Column& column : std::span(feed.columns, static_cast<std::size_t>(feed.columnCount)))
     reading.columns.push_back({.shape = unpackShape(column.shape), .isUsed = column.isUsed != 0});
   if (feed.mayMatch != nullptr)
     reading.mayMatch = [&feed](std::span<const Bounds> bounds) { return mayMatch(feed, bounds); };
+  if (feed.giveConditions != nullptr) reading.conditions = conditionsOf(feed);
   markJsonText(reading);
   startScan(job, feed.id, reading);
   return reading;
+}
+
+void rt_require_text(Task& task, std::int64_t column, std::int64_t test, Str value) {
+  task.conditions.emplace_back(column, static_cast<Condition::Test>(test), std::string(value.view()));
+}
+
+void rt_require_word(Task& task, std::int64_t column, std::int64_t test, std::int64_t value) {
+  task.conditions.emplace_back(column, static_cast<Condition::Test>(test), value);
+}
+
+void rt_require_float(Task& task, std::int64_t column, std::int64_t test, double value) {
+  rt_require_word(task, column, test, std::bit_cast<std::int64_t>(value));
 }
 
 }  // namespace millrace::rt

@@ -37,6 +37,7 @@ class Folder final : public Destination {
 
   void begin(std::vector<Shape> columns) override {
     schema_.columns = std::move(columns);
+    if (options_.addsToOld && !isPartitioned()) firstPart_ = root_->keepOldParts();
     if (isOdps()) writeSchema();
   }
 
@@ -79,7 +80,7 @@ class Folder final : public Destination {
 
   /// A part without rows gets a file too.
   void advanceTo(std::int64_t part) {
-    while (part_ < part) startFile(*root_, ++part_);
+    while (part_ < part) startFile(*root_, firstPart_ + ++part_);
   }
 
   std::vector<std::string> namesOf(std::int64_t part) {
@@ -92,8 +93,10 @@ class Folder final : public Destination {
       failTo("write", options_.path, "the limit is 100,000 partitions\nhelp: partition by a column with fewer values");
     part_ = part;
     const std::vector<std::string> names = namesOf(part);
-    if (isOdps()) requireOnlyParts(std::ranges::fold_left(names, fs::path(options_.path), std::divides()));
-    startFile(*written_.emplace_back(staging_.createFolderIn(options_.path, names)), 0);
+    if (isOdps() && !options_.addsToOld)
+      requireOnlyParts(std::ranges::fold_left(names, fs::path(options_.path), std::divides()));
+    FolderOutput& folder = *written_.emplace_back(staging_.createFolderIn(options_.path, names));
+    startFile(folder, options_.addsToOld ? folder.keepOldParts() : 0);
   }
 
   /// Parts under other folders than the new ones would stay, and be read with them.
@@ -130,7 +133,7 @@ class Folder final : public Destination {
 
   void writeSchema() {
     const std::string text = schema_.spell(options_.path);
-    if (!isPartitioned()) {
+    if (!isPartitioned() && !options_.addsToOld) {
       requireOnlyParts(options_.path);
     } else if (!oldFilesIn(options_.path).empty()) {
       requireSameSchema(text);
@@ -160,6 +163,7 @@ class Folder final : public Destination {
   std::unique_ptr<FolderOutput> root_;
   std::vector<std::unique_ptr<FolderOutput>> written_;
   std::unique_ptr<FileWriter> writer_;
+  std::int64_t firstPart_ = 0;
   std::int64_t part_ = -1;
 
   std::mutex mutex_;

@@ -26,6 +26,10 @@ namespace {
 void handleSignals() {
   const auto stop = [](int signal) {
     abandonStagedFiles();
+    const std::string_view message = Staging::hasBegunToCommit()
+                                         ? "error: interrupted at the end; some or all outputs are new\n"
+                                         : "error: interrupted; no file or collection has changed\n";
+    std::ignore = write(STDERR_FILENO, message.data(), message.size());
     _exit(128 + signal);
   };
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
@@ -59,9 +63,8 @@ void shrinkIfAsked() {
 
 /// Gives the number of threads, of which each needs some blocks to itself.
 int fitToMemory(const JobOptions& options) {
-  constexpr std::size_t kBytesPerThread = std::size_t{24} << 20;
   memoryLimit() = std::min(memoryLimit(), options.memory.value_or(memoryLimit()));
-  const std::size_t threads = std::clamp<std::size_t>(memoryLimit() / kBytesPerThread, 1,
+  const std::size_t threads = std::clamp<std::size_t>(memoryLimit() / 2 / kThreadBytes, 1,
                                                       options.threads.value_or(tbb::info::default_concurrency()));
   tuning().foldTableBytes = std::min(tuning().foldTableBytes, spillBudget() / 8 / threads);
   return static_cast<int>(threads);
@@ -73,7 +76,7 @@ void report(const JobError& error) {
   std::string text = "error: " + std::string(message.substr(0, firstLine)) + "\n" + error.site();
   if (!error.context().empty()) text += "  at " + error.context() + "\n";
   if (firstLine < message.size()) text += std::string(message.substr(firstLine + 1)) + "\n";
-  printToStandardError(text);
+  printToStandardError(withoutPasswords(text));
 }
 
 void showCounters(const Counters& counters) {
@@ -111,7 +114,7 @@ std::expected<int, StartOver> runToEnd(const Program& program, Job& job) {
   job.console.release();
   job.console.flush();
   job.badRows.write();
-  job.staging.commit();
+  job.updates.commit();
   if (job.options.quiet) return 0;
   printToStandardError(job.notes.spell() + job.badRows.spell());
   showCounters(job.counters);

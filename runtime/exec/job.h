@@ -14,6 +14,7 @@
 #include "runtime/exec/notes.h"
 #include "runtime/exec/run_job.h"
 #include "runtime/exec/sample.h"
+#include "runtime/exec/updates.h"
 #include "runtime/spill/spilling_shuffle.h"
 #include "runtime/storage/input_files.h"
 
@@ -49,8 +50,9 @@ struct Job {
 
   JobOptions options;
   Libraries libraries;
-  Staging staging;
   Pipes& pipes;
+  Staging staging;
+  Updates updates{staging, pipes.tempDir(), options.quiet};
   Console console;
   Guessing guessing;
   GivenValues given;
@@ -68,7 +70,7 @@ struct Job {
   std::map<std::int64_t, Sample> samples;
   Counters counters;
   Notes notes;
-  BadRows badRows{staging};
+  BadRows badRows{staging, pager, pipes.tempDir()};
   /// For the next stage that writes.
   std::unique_ptr<Destination> destination;
 };

@@ -102,6 +102,7 @@ void rt_expect_written(Task& task, Site site, std::int64_t table, Str row) {
     }
     reading.options = read.options;
     for (std::size_t i = 0; i < read.list->size(); ++i) {
+      if (!read.list->address(i).empty()) continue;
       const std::string& path = read.list->path(i);
       const Format format = *reading.formatOf(i).format;
       const Job::Write* write = findWrite(job, path);

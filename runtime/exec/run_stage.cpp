@@ -217,14 +217,13 @@ class StageJob {
   void runToFold(SpillingShuffle& shuffle) {
     std::deque<FoldTable> tables;
     for (const auto& worker : workers_) worker->fold = &tables.emplace_back(*stage_.fold);
-    // A table knows its own size, but not that of the strings and sketches in its states.
-    std::vector<std::size_t> heapBytes(workers_.size(), shareOfMemory());
     Outlet outlet = into(shuffle);
+    // A table knows its own size, but not that of the strings and sketches in its states.
     outlet.afterMorsel = [&](Task& task) {
-      std::size_t& allowed = heapBytes[static_cast<std::size_t>(tbb::this_task_arena::current_thread_index())];
-      if (task.heap.heldBytes() <= allowed || !usesOver(kCollectingTenths) || task.cancelled) return;
+      if (task.heap.heldBytes() <= shareOfMemory() + kBlockBytes || !usesOver(kCollectingTenths) || task.cancelled)
+        return;
       task.fold->drain(task);
-      allowed = std::max(task.heap.heldBytes(), shareOfMemory());
+      task.heap.clear();
     };
     runAll(std::move(outlet));
     tbb::parallel_for_each(workers_, [](const auto& worker) { worker->fold->drain(*worker); });
@@ -282,12 +281,12 @@ void rt_run_stage(Task& task, const Stage& stage) {
   job.console.flush();
   const LastResort none(nullptr);
   StageJob(job, stage).run();
-  if (usesOver(kIdleTenths)) job.pageOutKept();
+  if (crowdsNextStage()) job.pageOutKept();
   for (std::vector<Piece>& side : std::views::values(job.sides)) {
-    if (usesOver(kIdleTenths)) job.pager.pageOut(side);
+    if (crowdsNextStage()) job.pager.pageOut(side);
   }
   for (SpillingShuffle& shuffle : std::views::values(job.shuffled)) {
-    if (usesOver(kIdleTenths)) shuffle.spill();
+    if (crowdsNextStage()) shuffle.spill();
   }
 }
 

@@ -126,13 +126,13 @@ void SortedJoin::pairUp(bool isLeftWhole, const SpillingShuffle::Consume& consum
       pairGroup(task, {sorted.records + begin, sorted.records + end}, kind_, isLeftWhole && keepsUnmatchedRight(kind_));
     }
   };
-  if (usesOver(kIdleTenths)) sides_.spill();
+  if (crowdsNextStage()) sides_.spill();
   sides_.group(nullptr, [&](Source& source) {
     runStage(source, workers_, {.run = pairGroups, .deliver = addingTo(pairs_)});
     return true;
   });
   workers_.clear();
-  if (usesOver(kIdleTenths)) pairs_.spill();
+  if (crowdsNextStage()) pairs_.spill();
   pairs_.sort([&](Source& source) {
     PairSource pairs(source);
     return consume(pairs);

@@ -29,8 +29,12 @@ void requireOneUse(const Job& job, const std::string& path) {
 
 std::unique_ptr<Destination> destinationFor(Job& job, const Options& given, const Shape& row, std::int64_t partCount) {
   const std::string path = given.text("path", "-");
-  const bool isOdpsTable = path != "-" && !path.empty() && readSchemaFile(path, job.staging) != nullptr;
-  WriteOptions options = WriteOptions::from(given, isOdpsTable);
+  WriteOptions options = writeOptionsFrom(given, job.staging);
+  if (isAddress(path)) {
+    return makeFromWriter(options.style(), [&job, options](std::span<const Shape> columns) {
+      return job.updates.collections().write(options, columns);
+    });
+  }
   if (path != "-") job.writes[plainPath(path)] = {.number = job.writeCount++, .row = row, .options = options};
   if (path != "-") requireOneUse(job, path);
   if (options.isFolder()) return makeFolder(std::move(options), row, partCount, job.staging);
@@ -42,6 +46,12 @@ std::unique_ptr<Destination> destinationFor(Job& job, const Options& given, cons
 }
 
 }  // namespace
+
+WriteOptions writeOptionsFrom(const Options& given, const Staging& staging) {
+  const std::string path = given.text("path", "-");
+  return WriteOptions::from(
+      given, path != "-" && !path.empty() && !isAddress(path) && readSchemaFile(path, staging) != nullptr);
+}
 
 bool rt_param_is_given(Task& task, std::int64_t number) {
   return task.job->options.params[static_cast<std::size_t>(number)].has_value();

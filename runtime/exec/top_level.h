@@ -9,6 +9,13 @@
 
 namespace millrace::rt {
 
+class Options;
+class Staging;
+struct WriteOptions;
+
+/// Throws JobError.
+[[nodiscard]] WriteOptions writeOptionsFrom(const Options& given, const Staging& staging);
+
 MR_EXPORT bool rt_param_is_given(Task& task, std::int64_t number);
 MR_EXPORT Str rt_param_string(Task& task, std::int64_t number);
 MR_EXPORT std::int64_t rt_param_int(Task& task, std::int64_t number);

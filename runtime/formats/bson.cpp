@@ -1,5 +1,6 @@
 #include "runtime/formats/bson.h"
 
+#include <array>
 #include <cmath>
 #include <format>
 #include "runtime/columns/cell.h"
@@ -8,7 +9,9 @@
 #include "runtime/shuffle/bytes.h"
 #include "runtime/text/encodings.h"
 #include "runtime/values/decimal_text.h"
+#include "runtime/values/json_text.h"
 #include "runtime/values/text_builder.h"
+#include "runtime/values/write_number.h"
 
 namespace millrace::rt {
 
@@ -52,9 +55,45 @@ std::string spellDecimal(std::uint64_t low, std::uint64_t high) {
   return std::format("{}{}E{:+}", sign, showDecimal(coefficient, 0), exponent);
 }
 
+/// Gathers the many short pieces of a document, to append them at once.
+class JsonText {
+ public:
+  JsonText(Task& task, Str& json) : task_(task), json_(json) {}
+
+  void put(std::string_view mark) { end_ = std::ranges::copy(mark, roomFor(mark.size())).out; }
+  /// `text` has padding after it.
+  void putString(std::string_view text) {
+    if (text.size() > kShort) {
+      rt_text_append_json(task_, flushed(), borrowed(text));
+    } else {
+      end_ = rt_json_write_string(roomFor((kMaxJsonEscapeBytes * text.size()) + 2), borrowed(text));
+    }
+  }
+  void putInt(std::int64_t value) { end_ = rt_write_int(roomFor(kMaxNumberBytes), value); }
+
+  Str& flushed() {
+    appendText(task_, json_, {room_.data(), std::exchange(end_, room_.data())});
+    return json_;
+  }
+
+ private:
+  static constexpr std::size_t kShort = 256;
+  static constexpr std::size_t kRoom = 2048;
+
+  char* roomFor(std::size_t size) {
+    if (end_ + size > room_.data() + kRoom) flushed();
+    return end_;
+  }
+
+  Task& task_;
+  Str& json_;
+  std::array<char, kRoom + kPadding> room_;
+  char* end_ = room_.data();
+};
+
 class Transcriber {
  public:
-  Transcriber(Task& task, Str& json, std::string_view bytes, int depth)
+  Transcriber(Task& task, JsonText& json, std::string_view bytes, int depth)
       : task_(task), json_(json), rest_(bytes), depth_(depth) {}
 
   void document(bool isArray) {
@@ -98,8 +137,8 @@ class Transcriber {
   std::string_view takeName() { return takeText(rest_.find('\0') + 1); }
   std::string_view takeString() { return takeText(take<std::uint32_t>()); }
 
-  void put(std::string_view text) { appendText(task_, json_, text); }
-  void putString(std::string_view text) { rt_text_append_json(task_, json_, borrowed(text)); }
+  void put(std::string_view text) { json_.put(text); }
+  void putString(std::string_view text) { json_.putString(text); }
   /// Takes over `text`.
   void putMade(std::string_view before, Str text, std::string_view after) {
     put(before);
@@ -120,7 +159,7 @@ class Transcriber {
 
   void value(Type type) {
     switch (type) {
-      case Type::Double: rt_json_append_float(task_, json_, take<double>()); return;
+      case Type::Double: rt_json_append_float(task_, json_.flushed(), take<double>()); return;
       case Type::String:
       case Type::Symbol: putString(takeString()); return;
       case Type::Document:
@@ -130,11 +169,11 @@ class Transcriber {
       case Type::Null: put("null"); return;
       case Type::ObjectId: putObjectId(); return;
       case Type::Bool: put(take<std::uint8_t>() != 0 ? "true" : "false"); return;
-      case Type::Int32: rt_text_append_int(task_, json_, take<std::int32_t>()); return;
-      case Type::Int64: rt_text_append_int(task_, json_, take<std::int64_t>()); return;
+      case Type::Int32: json_.putInt(take<std::int32_t>()); return;
+      case Type::Int64: json_.putInt(take<std::int64_t>()); return;
       case Type::Time:
         put(R"({"$date":)");
-        rt_text_append_int(task_, json_, take<std::int64_t>());
+        json_.putInt(take<std::int64_t>());
         put("}");
         return;
       case Type::Decimal128: {
@@ -170,7 +209,7 @@ class Transcriber {
   }
 
   Task& task_;
-  Str& json_;
+  JsonText& json_;
   std::string_view rest_;
   int depth_;
 };
@@ -178,7 +217,9 @@ class Transcriber {
 }  // namespace
 
 void appendBsonAsJson(Task& task, Str& json, std::string_view document) {
-  Transcriber(task, json, document, 0).document(false);
+  JsonText text(task, json);
+  Transcriber(task, text, document, 0).document(false);
+  text.flushed();
 }
 
 }  // namespace millrace::rt

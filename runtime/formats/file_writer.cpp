@@ -1,5 +1,6 @@
 #include "runtime/formats/file_writer.h"
 
+#include <algorithm>
 #include <cctype>
 #include <utility>
 #include "runtime/formats/csv_writer.h"
@@ -56,6 +57,18 @@ void requireWritable(const WriteOptions& options) {
 WriteOptions WriteOptions::from(const Options& given, bool isOdpsTable) {
   WriteOptions options{.path = given.text("path", "-"), .partitionBy = given.list("partition_by")};
   if (options.path.contains('\0')) throw JobError("the path " + showValue(options.path) + " holds a zero byte");
+  options.mode =
+      static_cast<WriteMode>(std::ranges::find(kWriteModes, given.text("mode", "replace")) - kWriteModes.begin());
+  options.key = given.list("key");
+  options.addsToOld = given.flag("adds_to_old", false);
+  options.endsOldLine = given.flag("ends_old_line", false);
+  if (isAddress(options.path)) {
+    for (const std::string name : {"format", "sep", "null", "header", "partition_by"}) {
+      if (!given.text(name).empty()) throw JobError("`" + name + "=` is for files, and not for a collection");
+    }
+    options.format = Format::Bson;
+    return options;
+  }
   const std::optional<char> separator = characterFrom(given.text("sep"), "sep");
   const Format delimited = options.isFolder() && separator == '\t' ? Format::Tsv : Format::Csv;
   const FileFormat format = formatNamed(given.text("format"))
@@ -83,7 +96,7 @@ RowStyle WriteOptions::style() const {
       .separator = separator, .isOdps = format == Format::Odps, .nullSize = static_cast<std::uint8_t>(null.size())};
   null.copy(style.null.data(), style.null.size());
   if (isJson(format)) style.form = format == Format::Json ? RowForm::JsonItems : RowForm::JsonLines;
-  if (format == Format::Parquet) style.form = RowForm::Records;
+  if (format == Format::Parquet || format == Format::Bson) style.form = RowForm::Records;
   return style;
 }
 
@@ -91,7 +104,9 @@ std::unique_ptr<FileWriter> makeFileWriter(std::unique_ptr<Output> output, const
                                            std::span<const Shape> columns) {
   if (options.format == Format::Parquet) return parquetPlugin().makeWriter(std::move(output), columns);
   std::string header = options.format == Format::Json ? "[" : "";
-  if (isDelimited(options.format) && options.hasHeader) {
+  if (options.addsToOld && !options.isFolder()) {
+    header = options.endsOldLine ? "\n" : "";
+  } else if (isDelimited(options.format) && options.hasHeader) {
     std::vector<std::string> names;
     for (const Shape& column : columns) names.push_back(column.name);
     header = csvRow(names, options.separator);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
@@ -7,9 +8,13 @@
 #include "runtime/abi/shape.h"
 #include "runtime/abi/task.h"
 #include "runtime/columns/file_format.h"
+#include "runtime/storage/address.h"
 #include "runtime/storage/staging.h"
 
 namespace millrace::rt {
+
+enum class WriteMode : std::uint8_t { Replace, Append, Insert, Save, Reduce };
+inline constexpr auto kWriteModes = std::to_array<std::string_view>({"replace", "append", "insert", "save", "reduce"});
 
 struct WriteOptions {
   /// From those of `write`, where `isOdpsTable` says whether the path is such a table already. Throws JobError.
@@ -23,8 +28,15 @@ struct WriteOptions {
   bool hasHeader = true;
   std::string null;
   std::vector<std::string> partitionBy;
+  WriteMode mode = WriteMode::Replace;
+  std::vector<std::string> key;
+  /// The old bytes or part files stay as they are, and the rows follow them. Otherwise the rows are all that it will
+  /// hold.
+  bool addsToOld = false;
+  /// And the old bytes do not end their last line.
+  bool endsOldLine = false;
 
-  [[nodiscard]] bool isFolder() const { return path.ends_with('/'); }
+  [[nodiscard]] bool isFolder() const { return path.ends_with('/') && !isAddress(path); }
   [[nodiscard]] RowStyle style() const;
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 #include "runtime/columns/reading.h"
 #include "runtime/formats/file_writer.h"
+#include "runtime/storage/plugins.h"
 
 namespace millrace::rt {
 
@@ -24,6 +25,6 @@ struct ParquetPlugin {
 };
 
 /// Loads it on first use. Throws JobError.
-[[nodiscard]] const ParquetPlugin& parquetPlugin();
+[[nodiscard]] inline const ParquetPlugin& parquetPlugin() { return loadPlugin<ParquetPlugin, Plugin::Parquet>(); }
 
 }  // namespace millrace::rt

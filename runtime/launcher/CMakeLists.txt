@@ -16,9 +16,9 @@ set(gatherer ${PROJECT_SOURCE_DIR}/cmake/GatherBundle.cmake)
 add_custom_command(
   OUTPUT ${MILLRACE_BUNDLE_DIR}/libraries.txt
   COMMAND ${CMAKE_COMMAND} -DLAUNCHER=$<TARGET_FILE:launcher> -DRUNTIME=$<TARGET_FILE:millrace_runtime>
-          -DPARQUET=$<TARGET_FILE:millrace_parquet> -DLIBRARY_DIR=${LLVM_LIBRARY_DIR} -DPATCHELF=${PATCHELF}
+          -Dparquet=$<TARGET_FILE:millrace_parquet> -Dmongodb=$<TARGET_FILE:millrace_mongodb> -DLIBRARY_DIR=${LLVM_LIBRARY_DIR} -DPATCHELF=${PATCHELF}
           -DSTRIP=${LLVM_STRIP} -DZSTD=${ZSTD} -DOUTPUT_DIR=${MILLRACE_BUNDLE_DIR} -P ${gatherer}
-  DEPENDS launcher millrace_runtime millrace_parquet ${gatherer}
+  DEPENDS launcher millrace_runtime millrace_parquet millrace_mongodb ${gatherer}
   COMMENT "Gathering what built executables carry"
   VERBATIM)
 add_custom_target(bundle DEPENDS ${MILLRACE_BUNDLE_DIR}/libraries.txt)

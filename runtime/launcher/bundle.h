@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include "runtime/abi/carried_plugin.h"
 
 namespace millrace::bundle {
 
@@ -13,13 +14,19 @@ enum class Role : std::uint8_t {
   /// The script for x86-64-v2, or for x86-64-v3. One of them is loaded.
   BaselineJob,
   Avx2Job,
-  /// The Parquet plug-in, last, and the libraries that only it needs. Each is a zstd frame, and is loaded on first use.
-  PluginLibrary,
+  /// A plug-in, last, and the libraries that the runtime lacks for it. Each is a zstd frame, and is loaded on first
+  /// use.
+  ParquetLibrary,
+  MongodbLibrary,
   /// Libraries of `extern fn`s, from `mrc build --library` and from `@library`. They come after the runtime. Each is
   /// its path when the job was built, a zero byte, and its file, unless the system is to find it by that name.
   GivenLibrary,
   DeclaredLibrary,
 };
+
+constexpr Role roleOf(rt::Plugin plugin) {
+  return plugin == rt::Plugin::Parquet ? Role::ParquetLibrary : Role::MongodbLibrary;
+}
 
 struct Entry {
   std::uint64_t offset;

@@ -104,12 +104,12 @@ std::string unpack(std::string_view frame) {
 }
 
 /// These are too large to unpack and compare on each run, so a copy in the cache is trusted if it has the right size.
-void* loadPlugin() {
+void* loadPlugin(rt::Plugin plugin) {
   const MappedFile self(ownPath());
   const std::string cache = privateCacheFolder();
   void* last = nullptr;
   for (const bundle::Entry& entry : entriesOf(self.bytes())) {
-    if (entry.role != bundle::Role::PluginLibrary) continue;
+    if (entry.role != bundle::roleOf(plugin)) continue;
     constexpr int kMode = RTLD_LAZY | RTLD_LOCAL;
     const std::string_view frame = self.bytes().substr(entry.offset, entry.size);
     const std::string known =

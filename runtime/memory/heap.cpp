@@ -25,4 +25,12 @@ void* Heap::allocateFresh(std::size_t bytes) {
 
 void Heap::freeLarge(void* memory) { heldBytes_ -= large_.extract(memory).mapped().size(); }
 
+void Heap::clear() {
+  free_ = {};
+  cursor_ = limit_ = nullptr;
+  heldBytes_ = 0;
+  slabs_.clear();
+  large_.clear();
+}
+
 }  // namespace millrace::rt

@@ -42,6 +42,9 @@ class Heap {
     head = cell;
   }
 
+  /// Frees everything.
+  void clear();
+
   /// It grows with the most that has been allocated at once.
   [[nodiscard]] std::size_t heldBytes() const { return heldBytes_; }
 

@@ -87,6 +87,7 @@ MR_INLINE const char* rt_sorted_record(const SortedView& view, std::int64_t inde
 MR_INLINE std::int64_t rt_group_end(const SortedView& view, std::int64_t begin, std::int64_t groupKeySize) {
   // Sorted records lie scattered, and a mispredicted end of group stops the processor from running ahead to them.
   constexpr std::int64_t kPrefetchDistance = 12;
+  if (view.isOneGroup != 0) return view.count;
   const char* group = rt_record_key(view.records[begin]);
   const auto size = static_cast<std::size_t>(groupKeySize);
   for (std::int64_t end = begin + 1;; ++end) {

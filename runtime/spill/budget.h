@@ -1,6 +1,7 @@
 // How the limit on memory is shared out.
 #pragma once
 
+#include <tbb/task_arena.h>
 #include <cstddef>
 #include "runtime/abi/tuning.h"
 #include "runtime/memory/block.h"
@@ -15,9 +16,15 @@ namespace millrace::rt {
   return memoryInUse() + more > spillBudget() / 10 * tenths;
 }
 
-/// Between stages, all rows are spilled past this.
-inline constexpr std::size_t kIdleTenths = 5;
-/// Those that a stage is collecting are spilled past this.
+/// The blocks that a thread works in, however little there is to do.
+inline constexpr std::size_t kThreadBytes = std::size_t{12} << 20;
+
+/// Whether rows that wait between stages must be spilled, so that the next stage has half of the budget for its rows.
+[[nodiscard]] inline bool crowdsNextStage() {
+  return usesOver(5, kThreadBytes * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+}
+
+/// The rows that a stage is collecting are spilled past this.
 inline constexpr std::size_t kCollectingTenths = 6;
 /// And past this, even those of a morsel that has not ended.
 inline constexpr std::size_t kUrgentTenths = 8;

@@ -38,7 +38,7 @@ std::unique_ptr<Source> HugeGroup::open() {
     setAside(parts_[i].piece.bytes);
     setAside({reinterpret_cast<const char*>(records + starts[i]), reinterpret_cast<const char*>(next)});
   });
-  return openOneView(SortedView{.records = records, .count = starts.back()});
+  return openOneView(SortedView{.records = records, .count = starts.back(), .isOneGroup = 1});
 }
 
 }  // namespace millrace::rt

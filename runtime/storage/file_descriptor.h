@@ -44,10 +44,25 @@ class FileDescriptor {
   [[nodiscard]] bool writeAt(std::uint64_t offset, std::string_view bytes) const;
   /// True if poll() reports `events` in time. A negative time is no limit.
   [[nodiscard]] bool await(short events, int milliseconds) const;
+  /// Waits until its bytes, or a folder's names, are on the disk.
+  [[nodiscard]] bool sync() const;
   bool close();
 
  private:
   int number_ = -1;
+};
+
+[[nodiscard]] FileDescriptor openFolder(const std::string& path);
+/// Gives 0 or an error number. A folder that cannot be read cannot be synced either, and that is no error.
+[[nodiscard]] int syncFolder(const std::string& path);
+
+/// Has the disk take a file's bytes as they come, so that little is left for sync().
+class EarlySync {
+ public:
+  void afterWriting(const FileDescriptor& file, std::uint64_t size);
+
+ private:
+  std::uint64_t started_ = 0;
 };
 
 /// The names in an open folder, without `.` and `..`. It allocates nothing, so a signal handler may use it.

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <random>
 
 #include "runtime/storage/file_descriptor.h"
+#include "runtime/storage/leftovers.h"
 
 namespace millrace::rt {
 namespace {
@@ -23,14 +23,6 @@ sigset_t lockHiddenPaths() {
   pthread_sigmask(SIG_BLOCK, &all, &previous);
   while (hiddenPathsAreLocked.test_and_set(std::memory_order_acquire)) __builtin_ia32_pause();
   return previous;
-}
-
-void removeHidden(const std::string& path) {
-  if (path.empty() || unlink(path.c_str()) == 0) return;
-  const FileDescriptor folder = FileDescriptor::open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-  FolderEntries entries(folder);
-  while (const char* name = entries.next()) unlinkat(folder.number(), name, 0);
-  rmdir(path.c_str());
 }
 
 }  // namespace
@@ -51,9 +43,14 @@ HiddenPath::~HiddenPath() {
 }
 
 int HiddenPath::take(const std::string& folder, const Create& create) {
-  std::random_device random;
-  const std::uint64_t tag = std::uniform_int_distribution<std::uint64_t>()(random);
-  std::list<std::string> spare = {folder + "/.millrace-" + std::to_string(tag) + ".tmp"};
+  HiddenName name(folder);
+  const int error = takeExactly(name.path, create);
+  if (error == 0) claim_ = std::move(name.claim);
+  return error;
+}
+
+int HiddenPath::takeExactly(const std::string& path, const Create& create) {
+  std::list<std::string> spare = {path};
   const HiddenPathsLock lock;
   if (!create(spare.front())) return errno;
   if (isListed_) spare.splice(spare.end(), hiddenPaths, entry_);

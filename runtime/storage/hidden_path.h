@@ -3,6 +3,7 @@
 #include <csignal>
 #include <functional>
 #include <list>
+#include <memory>
 #include <string>
 
 namespace millrace::rt {
@@ -33,6 +34,8 @@ class HiddenPath {
 
   /// Takes a name in `folder`. If it had one, `create` must move what is there. Returns 0 or an error number.
   [[nodiscard]] int take(const std::string& folder, const Create& create);
+  /// The same for a name that only its holder can have.
+  [[nodiscard]] int takeExactly(const std::string& path, const Create& create);
   /// What was there has been renamed, or must stay.
   void release(const HiddenPathsLock& /*held*/) { entry_->clear(); }
 
@@ -43,6 +46,7 @@ class HiddenPath {
   /// Its place in the process's list of hidden paths, once `isListed_`.
   std::list<std::string>::iterator entry_;
   bool isListed_ = false;
+  std::shared_ptr<const void> claim_;
 };
 
 /// Removes every hidden path. It is async-signal-safe, and the caller must then end the process: any thread that goes

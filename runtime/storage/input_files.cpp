@@ -8,6 +8,8 @@
 
 #include <map>
 #include "runtime/abi/error.h"
+#include "runtime/memory/block.h"
+#include "runtime/storage/address.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/path_pattern.h"
 
@@ -108,13 +110,26 @@ std::vector<std::string> pathsOf(const std::string& pattern, bool missingOk, con
 
 }  // namespace
 
+std::shared_ptr<Input> openAsStaged(const std::string& path, const Staging& staging) {
+  if (std::shared_ptr<const StagedBytes> staged = staging.find(path)) return stagedOpener(path, std::move(staged))();
+  struct stat status{};
+  const bool isThere = stat(path.c_str(), &status) == 0;
+  if (!isThere && errno != ENOENT && errno != ENOTDIR) failTo("read", path);
+  return isThere && S_ISREG(status.st_mode) && !staging.removes(path) ? fileOpener(path, status)() : nullptr;
+}
+
+void forEachPiece(Input& input, const std::function<void(std::string_view)>& take) {
+  const Block room(std::size_t{512} << 10);
+  for (std::uint64_t offset = 0; const std::size_t count = input.read(offset, {room.data(), room.size()});
+       offset += count)
+    take({room.data(), count});
+}
+
 std::shared_ptr<const std::string> readSchemaFile(const std::string& folder, const Staging& staging) {
   constexpr std::size_t kMostBytes = std::size_t{16} << 20;
   const std::string path = std::filesystem::path(folder) / kSchemaFileName;
-  struct stat status{};
-  std::shared_ptr<const StagedBytes> staged = staging.find(path);
-  if (staged == nullptr && (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))) return nullptr;
-  const std::shared_ptr<Input> input = (staged ? stagedOpener(path, std::move(staged)) : fileOpener(path, status))();
+  const std::shared_ptr<Input> input = openAsStaged(path, staging);
+  if (input == nullptr) return nullptr;
   if (*input->size() > kMostBytes) failTo("read", path, "the limit for a schema is 16 MiB");
   std::string text(*input->size(), '\0');
   if (!text.empty()) input->read(0, text);
@@ -130,6 +145,11 @@ InputFiles::InputFiles(const std::vector<std::string>& patterns, InputOptions op
     return known->second;
   };
   for (const std::string& pattern : patterns) {
+    if (isAddress(pattern)) {
+      files_.push_back({.path = addressName(pattern),
+                        .address = staging.remote != nullptr ? staging.remote->addressToRead(pattern) : pattern});
+      continue;
+    }
     const auto schema = pattern.empty() || pattern == "-" ? nullptr : schemaIn(pattern);
     if (tableSchema_ == nullptr) tableSchema_ = schema;
     for (const std::string& path : pathsOf(pattern, options.missingOk || schema != nullptr, staging)) {

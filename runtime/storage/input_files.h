@@ -27,6 +27,8 @@ class InputFiles {
 
   [[nodiscard]] std::size_t size() const { return files_.size(); }
   [[nodiscard]] const std::string& path(std::size_t index) const { return files_[index].path; }
+  /// For a collection, what to connect to; its path is only a name. Empty for anything else.
+  [[nodiscard]] const std::string& address(std::size_t index) const { return files_[index].address; }
   /// Whether some input's bytes come only once.
   [[nodiscard]] bool hasPipes() const { return hasPipes_; }
   /// The text of the `__schema__` file of the ODPS table that it belongs to, or null.
@@ -44,6 +46,7 @@ class InputFiles {
     std::string path;
     std::function<std::shared_ptr<Input>()> open;
     std::shared_ptr<const std::string> schema;
+    std::string address;
   };
 
   std::vector<File> files_;
@@ -54,5 +57,14 @@ class InputFiles {
 
 /// The text of the `__schema__` file in `folder`, counting one that the job has written; null if there is none.
 [[nodiscard]] std::shared_ptr<const std::string> readSchemaFile(const std::string& folder, const Staging& staging);
+
+/// A regular file as the job would leave it now; null if there is none. Throws JobError.
+[[nodiscard]] std::shared_ptr<Input> openAsStaged(const std::string& path, const Staging& staging);
+
+/// Gives `take` all of an input's bytes, a piece at a time.
+void forEachPiece(Input& input, const std::function<void(std::string_view)>& take);
+inline void copyAll(Input& from, Output& to) {
+  forEachPiece(from, [&](std::string_view bytes) { to.write(bytes); });
+}
 
 }  // namespace millrace::rt

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <tuple>
+#include "runtime/storage/leftovers.h"
 
 namespace millrace::rt {
 namespace {
@@ -31,6 +32,7 @@ void StagedFile::takeHiddenName(const HiddenPath::Create& create) {
 }
 
 StagedFile::StagedFile(std::string target, std::string name) : target_(std::move(target)), name_(std::move(name)) {
+  clearLeftovers(folderOf(target_));
   if (canAffordNamelessFile()) file_ = FileDescriptor::open(folderOf(target_), O_TMPFILE | O_RDWR, kNewFileMode);
   isNameless_ = file_.isOpen();
   if (isNameless_) {
@@ -51,11 +53,12 @@ StagedFile::~StagedFile() {
 void StagedFile::write(std::string_view bytes) {
   if (!file_.writeAll(bytes)) failTo("write", name_);
   size_ += bytes.size();
+  early_.afterWriting(file_, size_);
 }
 
 void StagedFile::finish() {
   // A network file system reports a full disk only when a descriptor is closed.
-  if (!isNameless_ && !file_.close()) failTo("write", name_);
+  if (!isNameless_ && (!file_.sync() || !file_.close())) failTo("write", name_);
 }
 
 FileDescriptor StagedFile::openForReading() const {
@@ -67,6 +70,7 @@ void StagedFile::prepareToPublish() {
   std::error_code ignored;
   if (std::filesystem::is_directory(target_, ignored)) failTo("write", name_, EISDIR);
   if (hidden_.exists()) return;
+  if (!file_.sync()) failTo("write", name_);
   const std::string self = "/proc/self/fd/" + std::to_string(file_.number());
   takeHiddenName([&](const std::string& path) {
     return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;

@@ -51,6 +51,7 @@ class StagedFile final : public StagedBytes {
   std::string target_;
   std::string name_;
   FileDescriptor file_;
+  EarlySync early_;
   HiddenPath hidden_;
   std::uint64_t size_ = 0;
   bool isNameless_ = false;

@@ -7,22 +7,13 @@
 #include <string_view>
 
 #include <vector>
+#include "runtime/storage/folder_swap.h"
 #include "runtime/storage/staged_file.h"
 
 namespace millrace::rt {
 
-/// What makes a folder an ODPS table.
-inline constexpr std::string_view kSchemaFileName = "__schema__";
-
-/// Whether `name` is `part-`, five or more digits and the extension of a table format, perhaps compressed.
-[[nodiscard]] bool isPartName(std::string_view name);
-
 /// The next part files of a folder, kept in a hidden folder beside it. They go with this object unless published.
-///
-/// A new folder appears by one rename. An existing one changes places with the hidden one, which has been given links
-/// to its other entries; it takes the new parts while it is out of sight, and changes back. So its path shows all the
-/// old parts or all the new, while its other entries never move and it stays the folder that a shell may be in.
-/// Where folders cannot change places (a mount point, NFS), the parts are renamed into it one by one.
+/// A new folder appears by one rename, and an existing one takes them by swapParts().
 class StagedFolder : public std::enable_shared_from_this<StagedFolder> {
  public:
   /// The size of each, by name.
@@ -39,6 +30,8 @@ class StagedFolder : public std::enable_shared_from_this<StagedFolder> {
   /// Opens a new file, which becomes a part with addPart(). Throws JobError.
   [[nodiscard]] FileDescriptor createPart(const std::string& part) const;
   void addPart(const std::string& part, std::uint64_t size) { parts_[part] = size; }
+  /// Takes in those of an earlier output to its target, or if that is null the target's own. Throws JobError.
+  void keepPartsOf(const StagedFolder* earlier);
   /// Null if there is no such part. The result keeps this object alive.
   [[nodiscard]] std::shared_ptr<const StagedBytes> findPart(const std::string& part) const;
 
@@ -47,13 +40,13 @@ class StagedFolder : public std::enable_shared_from_this<StagedFolder> {
   /// Makes its parts the target's only ones. Returns 0 or an error number.
   [[nodiscard]] int publish(const HiddenPathsLock& lock);
 
+  /// Those whose names publishing changes.
+  [[nodiscard]] std::vector<std::string> changedFolders() const;
+
  private:
   class Part;
 
   void hideNextToExistingTarget();
-  void linkOtherEntries(const FileDescriptor& real, const FileDescriptor& standIn) const;
-  [[nodiscard]] int replaceParts(const FileDescriptor& real, const FileDescriptor& standIn, bool keepsStandIn) const;
-
   std::string target_;
   std::string name_;
   /// Outermost first.

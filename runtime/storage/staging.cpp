@@ -8,6 +8,8 @@
 #include <optional>
 #include <ranges>
 
+#include <atomic>
+#include <set>
 #include "runtime/abi/error.h"
 #include "runtime/storage/path_pattern.h"
 
@@ -106,27 +108,56 @@ int publishAll(const Staged& staged, const HiddenPathsLock& lock, const std::str
   return 0;
 }
 
+std::atomic<bool> isCommitting = false;
+
+/// `whenReady` is the last thing that can fail while all are still as they were.
+void publish(const auto& files, const auto& folders, const auto& whenReady) {
+  std::set<std::string> changed;
+  for (const auto& folder : std::views::values(folders)) {
+    folder->prepareToPublish();
+    changed.insert_range(folder->changedFolders());
+  }
+  for (const auto& file : std::views::values(files)) {
+    file->prepareToPublish();
+    changed.insert(fs::path(file->target()).parent_path());
+  }
+  whenReady();
+  const std::string* failed = nullptr;
+  int error = 0;
+  {
+    // An interrupt waits for the last output. Folders go first, since a file written later may be named like a part.
+    const HiddenPathsLock lock;
+    error = publishAll(folders, lock, failed);
+    if (error == 0) error = publishAll(files, lock, failed);
+  }
+  if (error != 0) failTo("replace", *failed, error);
+  for (const std::string& folder : changed) {
+    if (const int failure = syncFolder(folder)) failTo("sync the folder", folder, failure);
+  }
+}
+
 class PartOutput final : public Output {
  public:
   PartOutput(std::shared_ptr<StagedFolder> folder, std::string part)
-      : folder_(std::move(folder)),
-        part_(std::move(part)),
-        file_(folder_->createPart(part_), folder_->name() + part_) {}
+      : folder_(std::move(folder)), part_(std::move(part)), file_(folder_->createPart(part_)) {}
 
   void write(std::string_view bytes) override {
-    file_.write(bytes);
+    if (!file_.writeAll(bytes)) failTo("write", folder_->name() + part_);
     size_ += bytes.size();
+    early_.afterWriting(file_, size_);
   }
 
   void finish() override {
-    file_.finish();
+    sync_file_range(file_.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (!file_.close()) failTo("write", folder_->name() + part_);
     folder_->addPart(part_, size_);
   }
 
  private:
   std::shared_ptr<StagedFolder> folder_;
   std::string part_;
-  DirectOutput file_;
+  FileDescriptor file_;
+  EarlySync early_;
   std::uint64_t size_ = 0;
 };
 
@@ -165,6 +196,17 @@ class Staging::StagedFolderOutput final : public FolderOutput {
     // The next job would not know it for a part, and would leave it among its own.
     if (!isPartName(part)) failTo("write", folder_->name() + part, "that is not the name of a part file");
     return std::make_unique<PartOutput>(folder_, std::move(part));
+  }
+
+  std::int64_t keepOldParts() override {
+    folder_->keepPartsOf(staging_.findFolder(folder_->target()));
+    std::int64_t next = 0;
+    for (const std::string& part : std::views::keys(folder_->parts())) {
+      std::int64_t number = -1;
+      std::from_chars(part.data() + part.find('-') + 1, part.data() + part.size(), number);
+      next = std::max(next, number + 1);
+    }
+    return next;
   }
 
   std::unique_ptr<Output> createSchema() override {
@@ -245,18 +287,21 @@ std::unique_ptr<FolderOutput> Staging::stageFolder(const std::string& target, co
 void Staging::commit() {
   const auto files = std::exchange(finished_, {});
   const auto folders = std::exchange(finishedFolders_, {});
-  for (const auto& folder : std::views::values(folders)) folder->prepareToPublish();
-  for (const auto& file : std::views::values(files)) file->prepareToPublish();
-  const std::string* failed = nullptr;
-  int error = 0;
-  {
-    // An interrupt waits for the last output. Folders go first, since a file written later may be named like a part.
-    const HiddenPathsLock lock;
-    error = publishAll(folders, lock, failed);
-    if (error == 0) error = publishAll(files, lock, failed);
-  }
-  if (error != 0) failTo("replace", *failed, error);
+  publish(files, folders, [&] {
+    isCommitting = true;
+    if (remote != nullptr) remote->commit();
+  });
 }
+
+void Staging::commitFilesIn(const std::string& folder) {
+  const std::string prefix = folderTarget(folder) / "";
+  decltype(finished_) files;
+  for (auto file = finished_.lower_bound(prefix); file != finished_.end() && file->first.starts_with(prefix);)
+    files.insert(finished_.extract(file++));
+  publish(files, decltype(finishedFolders_)(), [] {});
+}
+
+bool Staging::hasBegunToCommit() { return isCommitting; }
 
 const StagedFolder* Staging::findFolder(const std::string& path) const {
   if (finishedFolders_.empty()) return nullptr;

@@ -36,8 +36,23 @@ class FolderOutput {
   [[nodiscard]] virtual std::unique_ptr<Output> createPart(std::int64_t number, std::string_view extension) = 0;
   /// The folder's `__schema__` file.
   [[nodiscard]] virtual std::unique_ptr<Output> createSchema() = 0;
+  /// Keeps the parts that the folder has, and gives the number after theirs.
+  [[nodiscard]] virtual std::int64_t keepOldParts() = 0;
   /// Every part has been finished. Only a finished folder is committed or read back.
   virtual void finish() = 0;
+};
+
+/// A job's outputs to servers. Methods throw JobError.
+class RemoteOutputs {
+ public:
+  RemoteOutputs() = default;
+  RemoteOutputs(const RemoteOutputs&) = delete;
+  RemoteOutputs& operator=(const RemoteOutputs&) = delete;
+  virtual ~RemoteOutputs() = default;
+
+  /// Where the rows of `address` are, counting what the job has written.
+  [[nodiscard]] virtual std::string addressToRead(const std::string& address) const = 0;
+  virtual void commit() = 0;
 };
 
 /// A job's output files. They appear at commit(), and are discarded if it is never called. One thread uses it at a
@@ -54,7 +69,12 @@ class Staging {
   /// be a link.
   [[nodiscard]] std::unique_ptr<FolderOutput> createFolderIn(const std::string& root,
                                                              const std::vector<std::string>& names);
+  /// Syncs them, puts them in place, and syncs their folders.
   void commit();
+  /// The same now, for the files in one folder.
+  void commitFilesIn(const std::string& folder);
+  /// Whether commit() has started to change any output. A signal handler may ask.
+  [[nodiscard]] static bool hasBegunToCommit();
   /// Whether an output other than "-" goes straight to a reader, so that it cannot be taken back.
   [[nodiscard]] bool writesThrough() const { return writesThrough_; }
 
@@ -66,6 +86,9 @@ class Staging {
   [[nodiscard]] bool hasFolder(const std::string& path) const;
   /// Whether `path` is an old part file, which the job's output to its folder removes.
   [[nodiscard]] bool removes(const std::string& path) const;
+
+  /// If set, they are committed with the files.
+  RemoteOutputs* remote = nullptr;
 
  private:
   class StagedOutput;

@@ -1,15 +1,22 @@
 # Each case is a test of the `mrc` executable, named by its path: cases/core/wordcount.
 find_program(PYTHON python3 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+# Each also runs as spilled/NAME, where all rows go to disk.
+function(add_test_both_ways name)
+  foreach(each ${name} spilled/${name})
+    add_test(NAME ${each} COMMAND ${PYTHON} ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  endforeach()
+  set_tests_properties(spilled/${name} PROPERTIES ENVIRONMENT MILLRACE_SPILL_BYTES=2000)
+endfunction()
+
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests *.case)
 foreach(case IN LISTS cases)
   cmake_path(REMOVE_EXTENSION case LAST_ONLY OUTPUT_VARIABLE name)
-  add_test(NAME ${name} COMMAND ${PYTHON} run_cases.py $<TARGET_FILE:mrc> ${case}
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  add_test_both_ways(${name} run_cases.py $<TARGET_FILE:mrc> ${case})
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS ../*_differential.py ../*_examples.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
-  add_test(NAME ${name} COMMAND ${PYTHON} ${name}.py $<TARGET_FILE:mrc> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  add_test_both_ways(${name} ${name}.py $<TARGET_FILE:mrc>)
 endforeach()
 add_test(NAME library_page COMMAND ${PYTHON} library_page.py WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)

@@ -2,12 +2,16 @@
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
+
 #include <arrow/io/memory.h>
 #include <arrow/type.h>
 #include <parquet/arrow/schema.h>
+#include <tbb/task_arena.h>
 #include <map>
 #include <mutex>
+#include <ranges>
 #include "runtime/plugins/parquet/leaf_values.h"
+#include "runtime/spill/budget.h"
 
 namespace millrace::rt::pq {
 
@@ -109,6 +113,15 @@ class ArrowInput final : public arrow::io::RandomAccessFile {
   std::map<std::pair<std::int64_t, std::int64_t>, std::weak_ptr<arrow::Buffer>> recent_;
 };
 
+constexpr std::int64_t kStreamBytes = 256 << 10;
+
+/// Whether whole column chunks would take too much of the job's memory.
+bool hasLargeRowGroups(const parquet::FileMetaData& metadata) {
+  const auto most = static_cast<std::int64_t>(spillBudget() / 16) / tbb::this_task_arena::max_concurrency();
+  return std::ranges::any_of(std::views::iota(0, metadata.num_row_groups()),
+                             [&](int group) { return metadata.RowGroup(group)->total_byte_size() > most; });
+}
+
 /// `above` has the levels of what holds it. Arrow has already seen through the older ways to write lists and maps.
 Field fieldOf(const parquet::arrow::SchemaField& given, const parquet::SchemaDescriptor& schema, Field above) {
   Field field{.shape = {.kind = Shape::Kind::Record},
@@ -157,6 +170,11 @@ File::File(const Reading& reading, const FileRead& read) {
     input_ = std::make_shared<ArrowInput>(std::move(input));
     reader_ = parquet::ParquetFileReader::Open(input_, properties_);
     metadata_ = reader_->metadata();
+    if (hasLargeRowGroups(*metadata_)) {
+      properties_.enable_buffered_stream();
+      properties_.set_buffer_size(kStreamBytes);
+      reader_ = parquet::ParquetFileReader::Open(input_, properties_, metadata_);
+    }
     parquet::ArrowReaderProperties plainTypes;
     plainTypes.set_arrow_extensions_enabled(false);
     parquet::arrow::SchemaManifest manifest;
@@ -173,7 +191,8 @@ Pages File::pagesOf(int rowGroup, int leaf) const {
   const ApplicationVersion& writer = metadata_->writer_version();
   const bool hasQuirks = writer.VersionLt(ApplicationVersion::PARQUET_816_FIXED_VERSION()) ||
                          writer.VersionLt(ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION());
-  if (chunk->compression() != parquet::Compression::SNAPPY || hasQuirks || chunk->crypto_metadata() != nullptr)
+  if (chunk->compression() != parquet::Compression::SNAPPY || hasQuirks || isStreamed() ||
+      chunk->crypto_metadata() != nullptr)
     return {.reader = group->GetColumnPageReader(leaf)};
   std::int64_t start = chunk->data_page_offset();
   if (chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0)

@@ -40,6 +40,9 @@ class File {
   [[nodiscard]] const parquet::ColumnDescriptor& describe(int leaf) const { return *metadata_->schema()->Column(leaf); }
   [[nodiscard]] Pages pagesOf(int rowGroup, int leaf) const;
 
+  /// Its column chunks are too large to hold, and are read a little at a time.
+  [[nodiscard]] bool isStreamed() const { return properties_.is_buffered_stream_enabled(); }
+
  private:
   parquet::ReaderProperties properties_;
   std::shared_ptr<arrow::io::RandomAccessFile> input_;

@@ -72,7 +72,7 @@ class ParquetSource final : public Source {
     const std::int64_t left = last_.rowsInGroup - last_.end;
     const std::int64_t most = std::min<std::int64_t>(kSliceRows, 2 * static_cast<std::int64_t>(tuning().morselBytes));
     last_.begin = last_.end;
-    last_.end += last_.open->isFlat && left > most + (most / 2) ? most : left;
+    last_.end += last_.open->isFlat && !last_.open->file.isStreamed() && left > most + (most / 2) ? most : left;
     slice = last_;
     return true;
   }
