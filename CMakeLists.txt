@@ -18,9 +18,14 @@ include(cmake/Llvm.cmake)
 
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
-find_package(GTest REQUIRED)
 
-enable_testing()
 add_subdirectory(runtime)
 add_subdirectory(compiler)
-add_subdirectory(tests)
+add_subdirectory(packaging)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

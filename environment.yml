@@ -22,6 +22,8 @@ dependencies:
   # The parser's generator and its runtime must match.
   - antlr 4.13.1.*
   - antlr-cpp-runtime 4.13.1.*
+  # The prompt
+  - libedit
   # Runtime
   - tbb-devel 2023.*
   - cli11

@@ -2,8 +2,10 @@
 # It has the bodies of the inline ones and the prototypes of the exported ones: see runtime/abi/linkage.h.
 set(MILLRACE_BITCODE ${PROJECT_BINARY_DIR}/bitcode/helpers.bc)
 
+set(MILLRACE_HELPERS_SOURCE ${PROJECT_BINARY_DIR}/bitcode/helpers.cpp)
+
 block()
-  set(source ${PROJECT_BINARY_DIR}/bitcode/helpers.cpp)
+  set(source ${MILLRACE_HELPERS_SOURCE})
   set(lister ${CMAKE_CURRENT_LIST_DIR}/ListHelpers.cmake)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/*.h)
   list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE header_paths)

@@ -39,6 +39,11 @@ endfunction()
 
 file(MAKE_DIRECTORY ${OUTPUT_DIR})
 ship(${LAUNCHER} --strip-all "")
+file(CREATE_LINK ${LLD} ${OUTPUT_DIR}/ld.lld SYMBOLIC)
+# Only for the linker to read.
+foreach(name libc.so.6 libm.so.6)
+  ship(${GLIBC_DIR}/${name} --strip-debug "")
+endforeach()
 # The project's own libraries keep their symbols, for profilers.
 ship_with_dependencies(${RUNTIME} --strip-debug "")
 set(always ${shipped})

@@ -24,14 +24,17 @@ millrace_component(rt_formats formats rt_columns rt_text)
 millrace_component(rt_spill spill rt_shuffle rt_storage)
 millrace_component(rt_join join rt_shuffle)
 millrace_component(rt_updates updates rt_formats)
-millrace_component(rt_exec exec rt_updates rt_join rt_spill CLI11::CLI11 ${CMAKE_DL_LIBS})
+millrace_component(rt_watch watch rt_abi)
+millrace_component(rt_exec exec rt_watch rt_updates rt_join rt_spill CLI11::CLI11 ${CMAKE_DL_LIBS})
 
 # The library that jobs run against. It exports every symbol, since inlined helpers may refer to any of them.
 # A program that links a component as well must link this first, or it would have two of each.
 get_directory_property(components BUILDSYSTEM_TARGETS)
 list(FILTER components INCLUDE REGEX "^rt_")
 list(TRANSFORM components REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
-add_library(millrace_runtime SHARED ${objects})
+# Quick code calls the inline helpers, in place of compiling them.
+add_library(millrace_runtime SHARED ${objects} ${MILLRACE_HELPERS_SOURCE})
+add_dependencies(millrace_runtime runtime_bitcode)
 target_link_libraries(millrace_runtime PUBLIC millrace_options PRIVATE ${components})
 target_link_options(millrace_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined LINKER:--as-needed
   # Arrow has its own zlib and zstd, which these must not stand in for.

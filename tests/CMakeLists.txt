@@ -14,4 +14,11 @@ millrace_unit_tests(backend mrc_backend LLVMAsmParser)
 add_subdirectory(cases)
 millrace_unit_tests(syntax mrc_syntax)
 millrace_unit_tests(compiler millrace_runtime mrc_driver mrc_backend)
+
+# scripts/test makes this environment.
+set(servers_python ${PROJECT_SOURCE_DIR}/tests/.servers/bin/python)
+function(add_python_test name)
+  add_test(NAME ${name} COMMAND ${servers_python} ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+endfunction()
 add_subdirectory(durability)
+add_subdirectory(tools)

@@ -6,3 +6,6 @@ dependencies:
   - mongodb 7.0.*  # The builds of 8 are debug builds.
   - python 3.12.*
   - pymongo 4.*
+  # A terminal, for the prompt and the progress bar.
+  - pexpect
+  - pyte

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include <functional>
 #include <set>
 #include "compiler/codegen/unit.h"
 #include "runtime/abi/carried_plugin.h"
@@ -15,6 +16,12 @@ namespace millrace::backend {
 
 /// Compiles for this processor. The code stays loaded until the process ends.
 [[nodiscard]] const rt::Program& loadProgram(codegen::Unit unit);
+
+/// The same, but it comes from the cache if code of this `identity` has been compiled before. That stands for all that
+/// the unit depends on, and if empty keeps it out of the cache.
+[[nodiscard]] const rt::Program& loadProgram(std::string_view identity, const std::function<codegen::Unit()>& generate);
+/// The same as a shared library in a file, where debuggers and profilers find its names and lines.
+[[nodiscard]] const rt::Program& loadForDebugging(std::string_view identity, codegen::Unit unit);
 
 /// A shared library with `extern fn`s.
 struct ForeignLibrary {

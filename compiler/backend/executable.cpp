@@ -2,11 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/LineIterator.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -23,68 +19,13 @@
 #include "compiler/backend/backend.h"
 #include "compiler/backend/llvm_errors.h"
 #include "compiler/backend/machine_code.h"
+#include "compiler/backend/parts.h"
 #include "runtime/launcher/bundle.h"
 
 namespace millrace::backend {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string bundlePath(llvm::StringRef name) { return MILLRACE_BUNDLE_DIR "/" + name.str(); }
-
-std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string& path) {
-  return orThrow(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)), "cannot read " + path);
-}
-
-/// Replaces `path` in one step, with a file that may be executed.
-void writeFile(const std::string& path, llvm::StringRef bytes) {
-  const std::string what = "cannot write " + path;
-  // A random name of its own, since a `%` in the path would be taken for part of the pattern.
-  llvm::SmallString<16> suffix;
-  llvm::sys::fs::createUniquePath(".%%%%%%%%", suffix, /*MakeAbsolute=*/false);
-  const std::string partial = path + suffix.c_str();
-  int descriptor = -1;
-  orThrow(llvm::errorCodeToError(llvm::sys::fs::openFileForWrite(partial, descriptor, llvm::sys::fs::CD_CreateNew,
-                                                                 llvm::sys::fs::OF_None, llvm::sys::fs::all_all)),
-          what);
-  const llvm::FileRemover remover(partial);
-  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
-  stream << bytes;
-  stream.close();
-  const std::error_code error = stream.has_error() ? stream.error() : llvm::sys::fs::rename(partial, path);
-  stream.clear_error();
-  orThrow(llvm::errorCodeToError(error), what);
-}
-
-/// The runtime or a plug-in, and the libraries that it needs, in the order of loading.
-std::vector<std::string> libraryNames(llvm::StringRef listName = "libraries.txt") {
-  const auto list = readFile(bundlePath(listName));
-  std::vector<std::string> names;
-  for (llvm::line_iterator line(*list); !line.is_at_end(); ++line) names.push_back(line->str());
-  return names;
-}
-
-/// Links against the libraries that the job will meet, so that a missing symbol shows now, and each gets its version.
-std::unique_ptr<llvm::MemoryBuffer> linkSharedLibrary(const llvm::MemoryBuffer& object) {
-  llvm::SmallString<128> scratch;
-  orThrow(llvm::errorCodeToError(llvm::sys::fs::createTemporaryFile("millrace-job", "", scratch)),
-          "cannot create a temporary file");
-  const llvm::FileRemover remover(scratch);
-  const std::string path = scratch.c_str();
-  writeFile(path, object.getBuffer());
-
-  std::vector<std::string> words = {MILLRACE_LINKER, "-shared", "--eh-frame-hdr", "--no-undefined", "--as-needed"};
-  // The library takes the object's place: the linker renames its output over it.
-  words.insert(words.end(), {path, "-o", path});
-  for (const char* name : {"libc.so.6", "libm.so.6"}) words.push_back(fs::path(MILLRACE_GLIBC_DIR) / name);
-  for (const std::string& name : libraryNames()) words.push_back(bundlePath(name));
-  std::string fault = "see its message above";
-  if (llvm::sys::ExecuteAndWait(MILLRACE_LINKER, std::vector<llvm::StringRef>(words.begin(), words.end()),
-                                /*Env=*/{}, /*Redirects=*/{}, /*SecondsToWait=*/0, /*MemoryLimit=*/0, &fault) != 0) {
-    throw std::runtime_error(MILLRACE_LINKER " failed: " + fault);
-  }
-  return readFile(path);
-}
 
 class Bundle {
  public:

@@ -1,8 +1,8 @@
 #include <llvm/ExecutionEngine/Orc/Core.h>
-#include <llvm/ExecutionEngine/Orc/EHFrameRegistrationPlugin.h>
 #include <llvm/ExecutionEngine/Orc/EPCDynamicLibrarySearchGenerator.h>
-#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/ExecutionEngine/Orc/RTDyldObjectLinkingLayer.h>
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+#include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -10,10 +10,14 @@
 #include <string>
 #include <utility>
 
+#include <dlfcn.h>
 #include "compiler/backend/backend.h"
+#include "compiler/backend/code_cache.h"
 #include "compiler/backend/llvm_errors.h"
 #include "compiler/backend/machine_code.h"
 #include "compiler/backend/optimizer.h"
+#include "compiler/backend/parts.h"
+#include "runtime/launcher/files.h"
 
 namespace millrace::backend {
 namespace {
@@ -25,10 +29,12 @@ constexpr const char* kCannotLoad = "cannot load the compiled script";
 /// Links objects into this process, against the runtime library and whatever else it has loaded.
 class Jit {
  public:
-  Jit() : session_(orThrow(orc::SelfExecutorProcessControl::Create(), kCannotLoad)), linker_(session_) {
-    // The runtime throws its errors through generated code.
-    linker_.addPlugin(orThrow(orc::EHFrameRegistrationPlugin::Create(session_), kCannotLoad));
-  }
+  Jit()
+      : session_(orThrow(orc::SelfExecutorProcessControl::Create(), kCannotLoad)),
+        linker_(session_, [](const llvm::MemoryBuffer& /*object*/) {
+          // In one piece, so that the sections are within reach of each other. It also registers the unwind tables.
+          return std::make_unique<llvm::SectionMemoryManager>(nullptr, /*ReserveAlloc=*/true);
+        }) {}
 
   const rt::Program& load(std::unique_ptr<llvm::MemoryBuffer> object) {
     orc::JITDylib& script = session_.createBareJITDylib("script" + std::to_string(++scriptCount_));
@@ -39,16 +45,43 @@ class Jit {
 
  private:
   orc::ExecutionSession session_;
-  orc::ObjectLinkingLayer linker_;
+  /// JITLink takes seconds over the dependencies among a thousand functions.
+  orc::RTDyldObjectLinkingLayer linker_;
   int scriptCount_ = 0;
 };
 
-}  // namespace
-
-const rt::Program& loadProgram(codegen::Unit unit) {
+const rt::Program& load(std::unique_ptr<llvm::MemoryBuffer> object) {
   // Never destroyed: the runtime's threads may refer to generated code until the process ends.
   static Jit& jit = *new Jit;
-  return jit.load(compileToObject(*unit.module, *hostMachine()));
+  return jit.load(std::move(object));
+}
+
+std::unique_ptr<llvm::MemoryBuffer> compile(codegen::Unit unit) {
+  return compileToObject(*unit.module, *hostMachine(unit.isQuick));
+}
+
+}  // namespace
+
+const rt::Program& loadProgram(codegen::Unit unit) { return load(compile(std::move(unit))); }
+
+const rt::Program& loadProgram(std::string_view identity, const std::function<codegen::Unit()>& generate) {
+  const CachedCode cached(identity);
+  std::unique_ptr<llvm::MemoryBuffer> object = cached.find();
+  if (object == nullptr) {
+    object = compile(generate());
+    cached.store(object->getBuffer());
+  }
+  return load(std::move(object));
+}
+
+const rt::Program& loadForDebugging(std::string_view identity, codegen::Unit unit) {
+  const auto library = linkSharedLibrary(*compile(std::move(unit)));
+  // A profiler reads the file after the job has ended, which it cannot do with one in memory.
+  std::string path = CachedCode(identity).store(library->getBuffer());
+  if (path.empty()) path = launcher::storeInMemory("job.so", library->getBuffer());
+  void* loaded = dlopen(path.c_str(), RTLD_NOW);
+  if (loaded == nullptr) throw std::runtime_error(std::string(kCannotLoad) + ": " + dlerror());
+  return *static_cast<const rt::Program*>(dlsym(loaded, rt::kProgramSymbol));
 }
 
 std::string optimizedIr(codegen::Unit unit) {

@@ -26,8 +26,10 @@ std::unique_ptr<llvm::TargetMachine> createMachine(llvm::orc::JITTargetMachineBu
 
 }  // namespace
 
-std::unique_ptr<llvm::TargetMachine> hostMachine() {
-  return createMachine(orThrow(llvm::orc::JITTargetMachineBuilder::detectHost(), "cannot identify this processor"));
+std::unique_ptr<llvm::TargetMachine> hostMachine(bool isQuick) {
+  auto builder = orThrow(llvm::orc::JITTargetMachineBuilder::detectHost(), "cannot identify this processor");
+  if (isQuick) builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
+  return createMachine(std::move(builder));
 }
 
 std::unique_ptr<llvm::TargetMachine> portableMachine(std::string_view level) {

@@ -13,8 +13,8 @@ class TargetMachine;
 
 namespace millrace::backend {
 
-/// This very processor, with all that it can do.
-[[nodiscard]] std::unique_ptr<llvm::TargetMachine> hostMachine();
+/// This very processor, with all that it can do. A quick one picks instructions and registers without thought.
+[[nodiscard]] std::unique_ptr<llvm::TargetMachine> hostMachine(bool isQuick = false);
 
 /// Any processor of a level such as "x86-64-v2".
 [[nodiscard]] std::unique_ptr<llvm::TargetMachine> portableMachine(std::string_view level);

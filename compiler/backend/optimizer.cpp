@@ -13,9 +13,12 @@
 namespace millrace::backend {
 namespace {
 
-// Both pipelines are in the syntax of `opt -passes=`.
+// The pipelines are in the syntax of `opt -passes=`.
 
-/// For all code: a few linear passes, which remove more work from later ones than they cost.
+/// For quick code: just enough to take apart the structs, each of which would send its block the slow way.
+constexpr const char* kQuick = "function(sroa,instsimplify,simplifycfg)";
+
+/// For all other code: a few linear passes, which remove more work from later ones than they cost.
 constexpr const char* kTidy = "always-inline,globaldce,function(lower-expect,sroa,early-cse,simplifycfg)";
 
 /// For hot code: the passes of O2 that pay on generated loops. O2 itself repeats most of them to peel the layers off
@@ -57,6 +60,17 @@ void stopOptimizingColdFunctions(llvm::Module& module) {
   }
 }
 
+/// Selecting and scheduling a block's instructions takes time that grows as the square of their number.
+void splitLongBlocks(llvm::Module& module) {
+  constexpr int kLongest = 128;
+  for (llvm::Function& function : module) {
+    for (llvm::BasicBlock& block : function) {
+      const auto rest = llvm::make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end());
+      if (llvm::hasNItemsOrMore(rest, 2 * kLongest)) block.splitBasicBlock(std::next(rest.begin(), kLongest));
+    }
+  }
+}
+
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, std::string pipeline) {
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::OptNoneInstrumentation skipOptNone(/*DebugLogging=*/false);
@@ -82,6 +96,11 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, std::string p
 }  // namespace
 
 void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
+  if (machine.getOptLevel() == llvm::CodeGenOptLevel::None) {
+    runPasses(module, machine, kQuick);
+    splitLongBlocks(module);
+    return;
+  }
   verify(module);
   runPasses(module, machine, kTidy);
   stopOptimizingColdFunctions(module);

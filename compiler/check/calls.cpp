@@ -223,7 +223,15 @@ Node* Checker::unknownFunction(const ast::Identifier& name) {
   known.append_range(StepChecker::names());
   known.insert(known.end(), {"print", "first", "last"});
   for (const auto& [each, function] : functions_) known.push_back(each);
-  report(name.span, "unknown function " + code(name.text)).suggest(name.text, known);
+  // What SQL and Python call them.
+  static const std::map<std::string_view, std::string_view> kElsewhere{
+      {"avg", "mean"}, {"stddev", "std"}, {"str", "string"}, {"length", "len"}};
+  Diagnostic& error = report(name.span, "unknown function " + code(name.text));
+  if (const auto other = kElsewhere.find(name.text); other != kElsewhere.end()) {
+    error.hint("use " + code(other->second));
+  } else {
+    error.suggest(name.text, known);
+  }
   return at(name.span).error();
 }
 

@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "compiler/check/declared.h"
 #include "compiler/check/library.h"
+#include "compiler/check/mentions.h"
 #include "compiler/diagnostics/diagnostics.h"
 #include "compiler/plan/plan.h"
 #include "compiler/syntax/ast.h"
@@ -19,6 +21,7 @@ struct Module {
   ast::Script script;
   /// Its `script_dir`.
   std::string folder;
+  bool isImported = false;
 };
 
 /// The checked arguments of a `read`, but for `columns`.
@@ -48,9 +51,21 @@ class ColumnFinder {
   virtual tree::Node* declare(const plan::Table& table, std::size_t guess) = 0;
 };
 
+/// How a script is checked, where that is not as a whole job.
+struct Setting {
+  /// At the prompt: what came before, in the same program and plan.
+  const Declared* earlier = nullptr;
+  /// Whether a top-level statement that is a value prints it.
+  bool echoes = false;
+  /// This one runs in place of the script's statements. The program must list the script's parameters already.
+  const ast::Test* test = nullptr;
+  /// If set, it is filled for an editor.
+  Mentions* mentions = nullptr;
+};
+
 /// Resolves and types the last of `modules`, each of which comes after those that it imports. It fills `program` and
-/// `plan`, which mean nothing if an error was added.
-void checkScript(const std::deque<Module>& modules, Library& library, ColumnFinder& finder, tree::Program& program,
-                 plan::Plan& plan, Diagnostics& diagnostics);
+/// `plan`, which mean nothing if an error was added. At the prompt, it gives what is declared afterwards.
+Declared checkScript(const std::deque<Module>& modules, const Setting& setting, Library& library, ColumnFinder& finder,
+                     tree::Program& program, plan::Plan& plan, Diagnostics& diagnostics);
 
 }  // namespace millrace::check

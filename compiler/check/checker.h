@@ -38,10 +38,11 @@ class Checker {
   using Nodes = std::vector<tree::Node*>;
   using Variable = tree::Variable;
 
-  Checker(const std::deque<Module>& modules, Library& library, ColumnFinder& finder, tree::Program& program,
-          plan::Plan& plan, Diagnostics& diagnostics);
+  Checker(const std::deque<Module>& modules, const Setting& setting, Library& library, ColumnFinder& finder,
+          tree::Program& program, plan::Plan& plan, Diagnostics& diagnostics);
 
   void checkScript();
+  [[nodiscard]] Declared declared() const;
 
  private:
   friend class Aggregation;
@@ -54,6 +55,8 @@ class Checker {
   void checkUnused(const ast::Script& script);
   void checkUnused(const ast::Function& function);
   void checkDefaults(const ast::Function& function);
+  /// What `check` adds to the plan does not run.
+  void withoutRunning(const std::function<void()>& check);
   [[nodiscard]] tree::Make at(Span span) const { return {program_, frame_.site.value_or(span)}; }
   Diagnostic& report(Span span, std::string message);
   /// Reports, and gives an error node.
@@ -62,10 +65,6 @@ class Checker {
   Node* require(Node* value, Type to, const std::string& what);
 
   // imports.cpp
-  struct Imported {
-    Span name;
-    const ast::Stmt* statement;
-  };
   [[nodiscard]] bool isImported(Span span) const;
   [[nodiscard]] const std::string& folderOf(Span span) const;
   /// For the script itself, it only looks for clashes.
@@ -75,6 +74,17 @@ class Checker {
   void checkImported(const ast::Stmt& statement);
   /// As lookUp, for a name whose value is wanted, so that an imported `let` comes to be checked.
   const Binding* lookUpValue(const Scope* scope, std::string_view name, Span use);
+
+  // entries.cpp
+  void takeOverTypes(const Declared& earlier);
+  /// After this entry's own have been declared.
+  void takeOverNames(const Declared& earlier);
+  Node* echo(Node* value);
+
+  // assertions.cpp
+  void check(const ast::Assert& assertion, Span span, Nodes& out);
+  /// For `assert left == right`: gives the condition, and where a failure is to show the sides, their lines in `shown`.
+  Node* checkEquality(const ast::Comparison& equality, Span span, Nodes& statements, Nodes& shown);
 
   // foreign.cpp
   void declareForeign(const ast::Function& function);
@@ -92,19 +102,6 @@ class Checker {
   Type containerOf(Kind kind, std::vector<Type> parts, Span span);
 
   // names.cpp
-  struct Facts {
-    const tree::Function* owner = nullptr;
-    int region = 0;
-    bool isSnapshot = false;
-    bool comesFromTable = false;
-    /// Its value, if that is made of literals and cannot change.
-    const Node* constant = nullptr;
-    /// For a `var` that starts as a copy of a part of another: its uses, to tell whether changes to it are lost.
-    bool isCopy = false;
-    std::vector<const Node*> reads;
-    std::optional<Span> lastChange;
-    std::uint32_t changeVisibleFrom = 0;
-  };
   Variable* declareVariable(const ast::Identifier& name, Type type, bool isMutable = false,
                             tree::Storage storage = tree::Storage::Local);
   void bind(const ast::Identifier& name, Binding binding);
@@ -149,6 +146,8 @@ class Checker {
   Node* fieldByIndex(Node* object, Node* index, Span span);
   Node* itemOf(Node* object, Node* index, Span span);
   Node* concatenate(const Nodes& values, Span span);
+  /// As it would be printed inside a list, where a string is in quotes.
+  Node* quoted(Node* value);
   /// Converts all to their common type, which it gives.
   Type unify(Nodes& values, std::string_view what);
 
@@ -241,7 +240,6 @@ class Checker {
   void check(const ast::Break& jump, Span span, Nodes& out);
   void check(const ast::Continue& jump, Span span, Nodes& out);
   void check(const ast::Return& exit, Span span, Nodes& out);
-  void check(const ast::Assert& assertion, Span span, Nodes& out);
   void check(const ast::Evaluate& evaluate, Span span, Nodes& out);
 
   void bindPattern(const ast::Pattern& pattern, Node* value, bool isMutable, Nodes& out);
@@ -309,12 +307,14 @@ class Checker {
   using InstanceKey = std::tuple<const ast::Function*, std::vector<Type>, int>;
 
   const std::deque<Module>& modules_;
+  const Setting& setting_;
   Library& library_;
   ColumnFinder& finder_;
   tree::Program& program_;
   plan::Plan& plan_;
   Diagnostics& diagnostics_;
 
+  std::map<const SourceFile*, const Module*> modulesByFile_;
   std::map<std::string, const ast::Function*, std::less<>> functions_;
   std::map<std::string, Alias, std::less<>> aliases_;
   std::set<const ast::Function*> used_;
@@ -323,6 +323,8 @@ class Checker {
   std::map<const ast::Function*, Signature> signatures_;
   std::map<InstanceKey, tree::Function*> instances_;
   std::map<const Variable*, Facts> facts_;
+  /// Only for an editor.
+  std::map<const Binding*, Span> declarations_;
   std::map<std::string, Imported, std::less<>> imported_;
   std::set<const ast::Stmt*> checkedImports_;
   std::deque<Diagnostic> importErrors_;
@@ -332,8 +334,10 @@ class Checker {
   /// The job's statements so far, and those that come before them all.
   Nodes topLevel_;
   Nodes prologue_;
-  Scope globals_;
+  Scope earlierGlobals_;
+  Scope globals_{.parent = &earlierGlobals_};
   Frame frame_;
+  std::size_t nodesBefore_ = program_.nodes.size();
   int regionCount_ = 0;
   int stepCount_ = 0;
   int callDepth_ = 0;

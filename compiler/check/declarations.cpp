@@ -35,7 +35,7 @@ std::string conversionHint(Type from, Type to) {
     return "nothing is rounded by itself; write " + code("decimal(…, " + std::to_string(to->scale) + ")");
   }
   if (((from->is(Kind::String) || from->is(Kind::Decimal)) && to->isNumber()) ||
-      (to->is(Kind::String) && from->parts.empty())) {
+      (to->is(Kind::String) && from->parts.empty()) || (from->is(Kind::String) && to->isTime())) {
     return "convert with " + code(types::spell(to) + "(…)");
   }
   return "";
@@ -50,14 +50,17 @@ const ast::Annotation* findAnnotation(const ast::Function& function, std::string
 
 bool anyError(const std::vector<Node*>& nodes) { return std::ranges::any_of(nodes, &Node::isError); }
 
-void checkScript(const std::deque<Module>& modules, Library& library, ColumnFinder& finder, Program& program,
-                 plan::Plan& plan, Diagnostics& diagnostics) {
-  Checker(modules, library, finder, program, plan, diagnostics).checkScript();
+Declared checkScript(const std::deque<Module>& modules, const Setting& setting, Library& library, ColumnFinder& finder,
+                     Program& program, plan::Plan& plan, Diagnostics& diagnostics) {
+  Checker checker(modules, setting, library, finder, program, plan, diagnostics);
+  checker.checkScript();
+  return setting.earlier == nullptr ? Declared() : checker.declared();
 }
 
-Checker::Checker(const std::deque<Module>& modules, Library& library, ColumnFinder& finder, Program& program,
-                 plan::Plan& plan, Diagnostics& diagnostics)
+Checker::Checker(const std::deque<Module>& modules, const Setting& setting, Library& library, ColumnFinder& finder,
+                 Program& program, plan::Plan& plan, Diagnostics& diagnostics)
     : modules_(modules),
+      setting_(setting),
       library_(library),
       finder_(finder),
       program_(program),
@@ -70,20 +73,32 @@ void Checker::checkScript() {
   program_.main = make.function("main", {});
   frame_ = {.scope = &globals_, .function = program_.main};
   unknownImport_ = make.variable("", types::error(), false, Storage::Global);
-  for (const ast::Test& test : own.script.tests) report(test.span, "`test` is not supported yet");
+  for (const Module& module : modules_) modulesByFile_[module.span.file] = &module;
   for (const Module& module : modules_) declareTypes(module);
+  if (setting_.earlier != nullptr) takeOverTypes(*setting_.earlier);
   for (const Module& module : modules_) {
     for (const ast::Function& function : module.script.functions) declare(function);
     declareImportedNames(module);
   }
+  if (setting_.earlier != nullptr) takeOverNames(*setting_.earlier);
 
-  for (const Module& module : std::views::take(modules_, modules_.size() - 1)) checkImportedAtOnce(module);
-  for (const ast::Stmt& statement : own.script.statements) checkTopLevel(statement);
+  for (const Module& module : modules_) {
+    if (isImported(module.span)) checkImportedAtOnce(module);
+  }
+  if (setting_.test != nullptr) {
+    Node* body = checkBody(setting_.test->body);
+    topLevel_.push_back(body);
+  } else {
+    for (const ast::Stmt& statement : own.script.statements) checkTopLevel(statement);
+  }
   prologue_.append_range(topLevel_);
   program_.main->body = make.block(std::move(prologue_));
 
   isCheckingUnused_ = true;
-  for (const Module& module : modules_) checkUnused(module.script);
+  if (setting_.test == nullptr) {
+    for (const Module& module : modules_) checkUnused(module.script);
+    for (const ast::Test& test : own.script.tests) withoutRunning([&] { checkBody(test.body); });
+  }
   diagnostics_.all().append_range(importErrors_);
   if (diagnostics_.empty()) reportLostChanges();
 }
@@ -116,7 +131,11 @@ void Checker::declare(const ast::Function& function) {
   if (const auto [first, isNew] = functions_.emplace(name.text, &function); !isNew) {
     report(name.span, code(name.text) + " is declared twice").label(first->second->name.span, "first declared here");
   }
-  if (function.kind == ast::Function::Kind::Extern) declareForeign(function);
+  if (function.kind == ast::Function::Kind::Extern) {
+    declareForeign(function);
+    // What an imported file declares need not be installed, unless it is used.
+    if (!isImported(function.span)) addressOfForeign(function);
+  }
   const std::vector<std::string> allowed = annotationsAllowedOn(function.kind);
   for (const ast::Annotation& annotation : function.annotations) {
     const std::string written = code("@" + annotation.name.text);
@@ -153,12 +172,16 @@ void Checker::checkUnused(const ast::Function& function) {
   const std::size_t errorsBefore = diagnostics_.size();
   callInstance(match, values, function.name.span);
   if (!tableFunctions_.contains(&function)) return;
-  // It can only be inlined, and what that adds to the plan must not run.
+  // It can only be inlined.
   diagnostics_.all().resize(errorsBefore);
+  match.arguments.resize(values.size());
+  withoutRunning([&] { callInline(match, values, function.name.span); });
+}
+
+void Checker::withoutRunning(const std::function<void()>& check) {
   const std::size_t tablesBefore = plan_.tables.size();
   const std::size_t sinksBefore = plan_.sinks.size();
-  match.arguments.resize(values.size());
-  callInline(match, values, function.name.span);
+  check();
   while (plan_.tables.size() > tablesBefore) plan_.tables.pop_back();
   while (plan_.sinks.size() > sinksBefore) plan_.sinks.pop_back();
 }

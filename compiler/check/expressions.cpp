@@ -11,7 +11,9 @@ namespace millrace::check {
 using namespace tree;
 
 Node* Checker::check(const ast::Expr& expr) {
-  return std::visit([&](const auto& node) { return check(node, expr.span); }, expr.node);
+  Node* checked = std::visit([&](const auto& node) { return check(node, expr.span); }, expr.node);
+  if (setting_.mentions != nullptr && !frame_.site) setting_.mentions->emplace_back(expr.span, checked->type);
+  return checked;
 }
 
 Node* Checker::checkValue(const ast::Expr& expr) { return requireValue(check(expr)); }
@@ -199,6 +201,11 @@ Type Checker::unify(Nodes& values, std::string_view what) {
   }
   for (Node*& value : values) value = convert(program_, value, type, "the value");
   return type;
+}
+
+Node* Checker::quoted(Node* value) {
+  const bool isText = types::present(value->type)->is(Kind::String);
+  return isText ? tryLibrary("to_json", {value}, value->span) : value;
 }
 
 }  // namespace millrace::check

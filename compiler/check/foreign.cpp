@@ -50,8 +50,6 @@ void Checker::declareForeign(const ast::Function& function) {
       library != nullptr && libraryIn(*library).empty()) {
     report(library->span, "`@library` takes the name of one file").hint(R"(write it like `@library("libm.so.6")`)");
   }
-  // What an imported file declares need not be installed, unless it is used.
-  if (!isImported(function.span)) addressOfForeign(function);
 }
 
 Variable* Checker::addressOfForeign(const ast::Function& function) {

@@ -81,6 +81,7 @@ const Signature& Checker::signatureOf(const ast::Function& function) {
 Frame Checker::frameFor(const ast::Function& function, Span call) {
   const bool inLibrary = library_.owns(function.span);
   used_.insert(&function);
+  if (inLibrary && function.name.text == "range") program_.countsFreely = true;
   return {.scope = inLibrary ? nullptr : &globals_,
           .function = frame_.function,
           .region = ++regionCount_,
@@ -270,7 +271,7 @@ void Checker::requireExclusive(const Node* place, Node* call, const ast::Functio
 }
 
 bool Checker::requireRoomToInline(Span call) {
-  if (callDepth_ < kDeepestCalls && program_.nodes.size() < kMostNodes) return true;
+  if (callDepth_ < kDeepestCalls && program_.nodes.size() - nodesBefore_ < kMostNodes) return true;
   if (!std::exchange(isTooLarge_, true)) report(call, "the script is too large or too deeply nested to compile");
   return false;
 }

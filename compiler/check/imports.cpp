@@ -37,14 +37,15 @@ bool isMadeOfLiterals(const ast::Expr& value, const Scope& constants) {
 
 }  // namespace
 
+// A test sees its own script as an imported one.
 bool Checker::isImported(Span span) const {
-  return span.file != modules_.back().span.file &&
-         std::ranges::contains(modules_, span.file, [](const Module& each) { return each.span.file; });
+  const auto found = modulesByFile_.find(span.file);
+  return found != modulesByFile_.end() && (found->second->isImported || setting_.test != nullptr);
 }
 
 const std::string& Checker::folderOf(Span span) const {
-  const auto found = std::ranges::find(modules_, span.file, [](const Module& each) { return each.span.file; });
-  return (found == modules_.end() ? modules_.back() : *found).folder;
+  const auto found = modulesByFile_.find(span.file);
+  return (found == modulesByFile_.end() ? modules_.back() : *found->second).folder;
 }
 
 void Checker::declareImportedNames(const Module& module) {
@@ -66,7 +67,8 @@ void Checker::checkImportedAtOnce(const Module& module) {
     const auto* let = std::get_if<ast::Let>(&statement.node);
     // Steps look for constants by name, where they take the names of columns.
     const bool isConstant = let != nullptr && !let->isMutable && isMadeOfLiterals(*let->value, globals_);
-    if (isConstant || std::holds_alternative<ast::Param>(statement.node)) checkImported(statement);
+    const bool isOption = std::holds_alternative<ast::Param>(statement.node) && setting_.test == nullptr;
+    if (isConstant || isOption) checkImported(statement);
   }
 }
 

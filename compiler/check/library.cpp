@@ -64,10 +64,14 @@ std::vector<const ast::Function*> Library::functions(const std::string& name) {
   return overloads;
 }
 
-const ast::Expr* Library::constant(const std::string& name) {
+const ast::Stmt* Library::declarationOf(const std::string& name) {
   const auto& scripts = declarations(name);
-  if (scripts.empty() || scripts.front().statements.empty()) return nullptr;
-  return std::get<ast::Let>(scripts.front().statements.front().node).value.get();
+  return scripts.empty() || scripts.front().statements.empty() ? nullptr : &scripts.front().statements.front();
+}
+
+const ast::Expr* Library::constant(const std::string& name) {
+  const ast::Stmt* declaration = declarationOf(name);
+  return declaration == nullptr ? nullptr : std::get<ast::Let>(declaration->node).value.get();
 }
 
 std::vector<std::string> Library::names(bool withPrivate) const {

@@ -21,6 +21,8 @@ class Library {
   [[nodiscard]] const ast::Expr* constant(const std::string& name);
   /// Every name, with or without the private ones, which start with `_`.
   [[nodiscard]] std::vector<std::string> names(bool withPrivate) const;
+  /// The statement that declares a constant, or null.
+  [[nodiscard]] const ast::Stmt* declarationOf(const std::string& name);
   [[nodiscard]] bool owns(Span span) const;
 
  private:

@@ -22,6 +22,13 @@ Variable* Checker::declareVariable(const ast::Identifier& name, Type type, bool 
 
 void Checker::bind(const ast::Identifier& name, Binding binding) {
   const auto [earlier, isNew] = frame_.scope->names.emplace(name.text, std::move(binding));
+  if (setting_.mentions != nullptr && !frame_.site) {
+    declarations_[&earlier->second] = name.span;
+    if (const auto* variable = std::get_if<Variable*>(&earlier->second))
+      setting_.mentions->emplace_back(name.span, (*variable)->type, name.span);
+    if (const auto* table = std::get_if<plan::Table*>(&earlier->second))
+      setting_.mentions->emplace_back(name.span, types::of(Kind::Table, {(*table)->row}), name.span);
+  }
   if (isNew || name.text == "_") return;
   Diagnostic& error = report(name.span, code(name.text) + " is already declared");
   if (const auto* variable = std::get_if<Variable*>(&earlier->second)) {
@@ -71,6 +78,8 @@ Node* Checker::check(const ast::Name& name, Span span) {
   }
   const Binding* binding = lookUpValue(frame_.scope, name.text, span);
   if (binding == nullptr) return unknownName(name.text, span);
+  if (const auto declared = declarations_.find(binding); declared != declarations_.end() && !frame_.site)
+    setting_.mentions->emplace_back(span, types::error(), declared->second);
   return std::visit(
       Overloaded{
           [&](Variable* variable) { return readVariable(variable, span); },
@@ -153,7 +162,9 @@ Node* Checker::unknownName(const std::string& name, Span span) {
   } else if (error.hints.empty() && (functions_.contains(name) || !library_.functions(name).empty())) {
     error.hint("the function " + code(name) + " can be called or passed as an argument, but not stored");
   } else if (error.hints.empty() && isImported(span)) {
-    error.hint("an imported file sees the parameters and `let`s of imported files, and no `var`");
+    error.hint(setting_.test != nullptr
+                   ? "a test sees the script's parameters and `let`s, and no `var`"
+                   : "an imported file sees the parameters and `let`s of imported files, and no `var`");
   } else if (error.hints.empty() && frame_.region != 0) {
     error.hint("a function or block sees the top-level variables that are declared before it is used");
   }

@@ -1,5 +1,7 @@
 // A script's parameters.
 
+#include <algorithm>
+#include <ranges>
 #include "compiler/check/checker.h"
 #include "runtime/abi/job_options.h"
 
@@ -36,11 +38,17 @@ void Checker::check(const ast::Param& param, Span span, Nodes& out) {
                       code(type))
                ->type;
   }
-  const std::int64_t number = std::ssize(program_.params);
-  program_.params.push_back({.name = name.text, .help = param.help, .type = given});
+  if (setting_.test == nullptr) {
+    program_.params.push_back({.name = name.text, .help = param.help, .type = given});
+    if (fallback != nullptr) program_.params.back().defaultText = param.defaultValue->span.text();
+  } else if (fallback == nullptr) {
+    fallback = make.primitive("rt_fail", types::never(),
+                              {make.string("the test needs a value for " + code("--" + name.text))});
+  }
+  const auto latestFirst = std::views::reverse(program_.params);
+  const std::int64_t number = latestFirst.end() - std::ranges::find(latestFirst, name.text, &Param::name) - 1;
   Node* value = require(readParam(make, number, given), type, "");
   if (fallback != nullptr) {
-    program_.params.back().defaultText = param.defaultValue->span.text();
     Node* isGiven = make.primitive("rt_param_is_given", types::boolean(), {make.integer(number)});
     value = make.choose(isGiven, value, require(fallback, type, code(name.text)));
   }

@@ -94,7 +94,7 @@ Table* StepChecker::addSettling(Table* rows, const ColumnList& key, const std::m
   });
 }
 
-StepChecker::RollUpSteps StepChecker::addRollUp(const ColumnList& key, Options& options) {
+StepChecker::UpdateSteps StepChecker::addRollUp(const ColumnList& key, Options& options) {
   const Type row = input_->row;
   const auto declare = [&](const Table* table, bool areRests) {
     return make_.primitive("rt_declare_old_rows", types::unit(), {make_.integer(table->id), make_.boolean(areRests)});
@@ -116,7 +116,7 @@ StepChecker::RollUpSteps StepChecker::addRollUp(const ColumnList& key, Options& 
   options["has_rests"] = make_.boolean(!areSums.empty());
 
   Table* all = addOldRows(options, row);
-  RollUpSteps steps{.statements = {writeShare(share, false), declare(all, false)}};
+  UpdateSteps steps{.statements = {writeShare(share, false), declare(all, false)}};
   if (!areSums.empty()) {
     // A key may have several rests, which a collection would refuse under the name `_id`.
     std::vector<std::string> restNames = row->names;

@@ -79,10 +79,16 @@ Node* StepChecker::assignTo(const TableVariable& variable) {
   return assignment == nullptr ? make_.error() : make_.then(std::move(step_.setup), assignment);
 }
 
-Node* StepChecker::collect() {
-  if (!arguments_->expect({}, 0) || !requireFixed(input_->row, columnsBut(input_->row), "a list of rows"))
-    return nullptr;
+Node* StepChecker::gatherRows() {
+  if (!requireFixed(input_->row, columnsBut(input_->row), "a list of rows")) return nullptr;
   return gather(input_, types::list(input_->row), [&](Variable* row) { return make_.read(row); });
+}
+
+Node* StepChecker::collect() { return arguments_->expect({}, 0) ? gatherRows() : nullptr; }
+
+Node* StepChecker::collectAll() {
+  Node* rows = gatherRows();
+  return rows == nullptr ? make_.error() : make_.then(std::move(step_.setup), rows);
 }
 
 Node* StepChecker::toContainer(Kind kind) {

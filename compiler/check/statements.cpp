@@ -81,7 +81,8 @@ void Checker::bindPattern(const ast::Pattern& pattern, Node* value, bool isMutab
     return;
   }
   Variable* variable = declareVariable(pattern.name, value->type, isMutable);
-  facts_[variable].isCopy = isMutable && !frame_.site && isPartOfVariable(*value);
+  const bool mayBeReadLater = setting_.earlier != nullptr && variable->storage == Storage::Global;
+  facts_[variable].isCopy = isMutable && !frame_.site && !mayBeReadLater && isPartOfVariable(*value);
   noteOrigin(variable, value);
   if (!isMutable) facts_[variable].constant = constantOf(value);
   out.push_back(at(pattern.span).let(variable, value));
@@ -203,18 +204,13 @@ void Checker::check(const ast::Return& exit, Span span, Nodes& out) {
   out.push_back(frame_.exit->returns.emplace_back(at(span).leave(frame_.exit->label, value)));
 }
 
-void Checker::check(const ast::Assert& assertion, Span span, Nodes& out) {
-  const Make make = at(span);
-  Node* condition = checkCondition(*assertion.condition);
-  Node* why =
-      assertion.message ? checkValue(*assertion.message) : make.string(std::string(assertion.condition->span.text()));
-  Node* message = concatenate({make.string("assertion failed: "), why}, span);
-  out.push_back(make.choose(condition, make.nothing(), make.primitive("rt_fail", types::never(), {message})));
-}
-
 void Checker::check(const ast::Evaluate& evaluate, Span span, Nodes& out) {
   Node* value = check(*evaluate.value);
   if (value->is<Define>()) value = StepChecker(*this, value, span).showFirstRows();
+  if (setting_.echoes && frame_.scope == &globals_ && types::isValue(value->type) && !value->type->is(Kind::Never)) {
+    out.push_back(echo(value));
+    return;
+  }
   out.push_back(value);
   if (const Variable* changed = variableChangedBy(*value)) {
     noteChange(changed, span);

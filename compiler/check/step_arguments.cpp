@@ -24,7 +24,7 @@ bool StepArguments::expect(const std::vector<std::string>& parameters, std::size
     } else if (argument.form == Named && !std::ranges::contains(parameters, label)) {
       diagnostics_.error(argument.label.span, std::format("`{}` has no option `{}`", step, label))
           .suggest(label, parameters)
-          .hint(usage);
+          .hint(step == "filter" ? "to compare, write `==`" : usage);
     } else if (const auto [place, isNew] =
                    given_.emplace(argument.form == Named ? label : parameters[next++], argument.value.get());
                !isNew) {

@@ -49,6 +49,8 @@ class StepChecker {
 
   /// For a table that is left as a statement.
   Node* showFirstRows();
+  /// For one that is compared.
+  Node* collectAll();
   Node* assignTo(const TableVariable& variable);
 
  private:
@@ -206,6 +208,13 @@ class StepChecker {
   Node* findKeys(const ColumnList& columns, const Node* keyDelimiter, const Node* itemDelimiter);
 
   // writing.cpp
+  /// What runs before the totals are written, and those.
+  struct UpdateSteps {
+    Nodes statements;
+    Table* totals;
+  };
+  UpdateSteps addToOldRows(rt::WriteMode mode, const ColumnList& key, const ColumnList& partition,
+                           const tree::Options& output);
   Node* write();
   rt::WriteMode checkMode();
   Table* addPartitioning(Table* input, const ColumnList& columns);
@@ -213,13 +222,8 @@ class StepChecker {
   Table* addOldRows(const tree::Options& output, Type row);
 
   // roll_up.cpp
-  /// What runs before the totals are written, and those.
-  struct RollUpSteps {
-    Nodes statements;
-    Table* totals;
-  };
   void checkBatch(tree::Options& options);
-  RollUpSteps addRollUp(const ColumnList& key, tree::Options& options);
+  UpdateSteps addRollUp(const ColumnList& key, tree::Options& options);
   Table* addOwnCombining(Table* input, const ColumnList& key, bool isChecked);
   Node* writeShare(Table* rows, bool areRests);
   /// Each row has a last column that says whether it is a rest.
@@ -232,6 +236,7 @@ class StepChecker {
 
   Node* show();
   Node* collect();
+  Node* gatherRows();
   Node* toList() { return toContainer(Kind::List); }
   Node* toSet() { return toContainer(Kind::Set); }
   Node* toDict() { return toContainer(Kind::Dict); }

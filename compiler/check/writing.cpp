@@ -10,9 +10,29 @@ namespace millrace::check {
 using namespace tree;
 using plan::Table;
 
+namespace {
+
+/// Rows stay in their partitions through row-wise steps.
+Variable* partCountOf(const Table* table) {
+  while (table->partCount == nullptr &&
+         (std::holds_alternative<plan::Map>(table->step) || std::holds_alternative<plan::Sieve>(table->step)))
+    table = table->input;
+  return table->partCount;
+}
+
+/// Old rows may hold nulls, though these new ones cannot.
+Type allowingNulls(Type row, const ColumnList& partition) {
+  TypeInfo wider = *row;
+  for (const std::size_t column : columnsBut(row, {partition}))
+    wider.parts[column] = types::optional(row->parts[column]);
+  return types::intern(std::move(wider));
+}
+
+}  // namespace
+
 // The rows of a partition come together by a sort, after which each tells the output which partition it is in.
 Table* StepChecker::addPartitioning(Table* input, const ColumnList& columns) {
-  const Type row = input_->row;
+  const Type row = input->row;
   if (!requireKeys(row, columns, spanOf("partition_by"))) return nullptr;
   if (columns.size() == row->parts.size()) return refuse(spanOf("partition_by"), "this leaves no column for the files");
   plan::Sort order;
@@ -69,10 +89,20 @@ Table* StepChecker::addOldRows(const Options& output, Type row) {
   // These options are never given to the runtime. They show which formats the rows may be in.
   plan::ReadFiles step{
       .options = {{"source", make_.node(MakeContainer{}, types::list(types::string()), {output.at("path")})}},
-      .source = row != input_->row ? "what rounding took from the sums"
-                                   : "the old rows of " + std::string(output.at("path")->span.text())};
+      .source = row->names != input_->row->names ? "what rounding took from the sums"
+                                                 : "the old rows of " + std::string(output.at("path")->span.text())};
   if (output.contains("format")) step.options["format"] = output.at("format");
   return checker_.addTable(std::move(step), nullptr, row, make_.span());
+}
+
+StepChecker::UpdateSteps StepChecker::addToOldRows(rt::WriteMode mode, const ColumnList& key,
+                                                   const ColumnList& partition, const Options& output) {
+  // With `null=`, an empty string that was taken for null would be written back in that spelling.
+  Table* old = addOldRows(output, output.contains("null") ? input_->row : allowingNulls(input_->row, partition));
+  Table* all = addUnion(old, convertRows(input_, old->row, "the old rows"));
+  return {.statements = {make_.primitive("rt_declare_old_rows", types::unit(),
+                                         {make_.integer(old->id), make_.boolean(false)})},
+          .totals = mode == rt::WriteMode::Append ? all : keepOnePerKey(all, key, mode == rt::WriteMode::Save)};
 }
 
 Node* StepChecker::write() {
@@ -80,11 +110,6 @@ Node* StepChecker::write() {
   if (!arguments_->expect(
           {"path", "format", "header", "sep", "null", "partition_by", "mode", "key", "reducer", "batch"}, 0))
     return nullptr;
-  // Rows stay in their partitions through row-wise steps.
-  const Table* source = input_;
-  while (source->partCount == nullptr &&
-         (std::holds_alternative<plan::Map>(source->step) || std::holds_alternative<plan::Sieve>(source->step)))
-    source = source->input;
   Options options{{"path", option("path", make_.string("-"))}};
   for (const char* name : {"format", "sep", "null"}) {
     if (given(name) != nullptr) options[name] = option(name, make_.string(""));
@@ -103,15 +128,12 @@ Node* StepChecker::write() {
   if (!key.empty()) options["key"] = listOfStrings(types::project(input_->row, key)->names);
 
   Options more;
-  RollUpSteps steps{.totals = input_};
+  UpdateSteps steps{.totals = input_};
   if (mode == Reduce) {
     more = options;
     steps = addRollUp(key, more);
   } else if (mode != Replace) {
-    Table* old = addOldRows(options, input_->row);
-    steps.statements = {
-        make_.primitive("rt_declare_old_rows", types::unit(), {make_.integer(old->id), make_.boolean(false)})};
-    steps.totals = mode == Append ? addUnion(old, input_) : keepOnePerKey(addUnion(old, input_), key, mode == Save);
+    steps = addToOldRows(mode, key, partition, options);
   }
   Table* rows = partition.empty() || hasFailed() ? steps.totals : addPartitioning(steps.totals, partition);
   if (hasFailed() || rows == nullptr) return nullptr;
@@ -124,9 +146,9 @@ Node* StepChecker::write() {
   step_.setup.push_back(make_.give(sink.id, mode == Reduce ? more : options));
   if (mode != Replace) runNow("rt_begin_update", {make_.integer(sink.id), make_.string(row)});
   step_.setup.append_range(steps.statements);
-  const bool keepsParts = source->partCount != nullptr && mode <= Append;
+  Variable* partCount = mode <= Append ? partCountOf(input_) : nullptr;
   runNow("rt_declare_write",
-         {make_.integer(sink.id), make_.string(row), keepsParts ? make_.read(source->partCount) : make_.integer(1)});
+         {make_.integer(sink.id), make_.string(row), partCount != nullptr ? make_.read(partCount) : make_.integer(1)});
   Node* run = make_.statement(Run{&sink});
   return mode == Reduce ? make_.block({run, make_.primitive("rt_end_roll_up", types::unit(), {})}) : run;
 }

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -10,9 +8,14 @@
 #include <vector>
 
 #include "compiler/backend/backend.h"
+#include "compiler/cli/format_files.h"
 #include "compiler/cli/request.h"
+#include "compiler/cli/run_tests.h"
+#include "compiler/diagnostics/terminal.h"
 #include "compiler/driver/compilation.h"
 #include "compiler/driver/schema.h"
+#include "compiler/lsp/server.h"
+#include "compiler/repl/repl.h"
 #include "runtime/abi/error.h"
 #include "runtime/exec/foreign.h"
 #include "runtime/memory/large_stack.h"
@@ -22,17 +25,8 @@ namespace {
 
 constexpr int kWrongInput = 2;
 
-bool errorsInColour() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string_view(value == nullptr ? "" : value);
-  };
-  return isatty(STDERR_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
-}
-
 int report(std::string_view message, int status) {
-  std::cerr << (errorsInColour() ? "\033[1;31merror\033[0m: " : "error: ") << rt::withoutPasswords(std::string(message))
-            << '\n';
+  reportError(message);
   return status;
 }
 
@@ -43,18 +37,18 @@ int print(std::string_view text) {
 }
 
 int compile(const Request& request) {
-  const bool isRun = request.command == Command::Run;
   Compilation compilation(request.script.name, request.script.text, request.script.folder,
-                          {.words = request.jobArguments, .requiresParams = isRun});
-  int status = isRun && compilation.ok() ? compilation.run() : EXIT_SUCCESS;
-  if (!compilation.ok()) {
-    std::cerr << rt::withoutPasswords(compilation.diagnostics().render(errorsInColour()));
-    return compilation.exitStatus();
-  }
-  if (request.command == Command::Build) compilation.build(request.output, request.leftOutPlugins);
-  if (request.command == Command::Explain) status = print(compilation.explain());
-  if (request.command == Command::ExplainLlvm) status = print(backend::optimizedIr(compilation.generate()));
-  return status;
+                          {.words = request.jobArguments, .requiresParams = request.command == Command::Run},
+                          {.isDebugged = request.isDebugged});
+  return compilation.orReport([&](Compilation& script) {
+    switch (request.command) {
+      case Command::Run: return script.run();
+      case Command::Explain: return print(script.explain());
+      case Command::ExplainLlvm: return print(backend::optimizedIr(script.generate()));
+      case Command::Build: script.build(request.output, request.leftOutPlugins); return EXIT_SUCCESS;
+      default: return EXIT_SUCCESS;
+    }
+  });
 }
 
 int printSchema(const Request& request) {
@@ -65,24 +59,30 @@ int printSchema(const Request& request) {
 }
 
 int serve(const Request& request) {
-  if (request.command == Command::Help) return print(helpText());
-  if (request.command == Command::Version) return print("mrc " MILLRACE_VERSION "\n");
-  int status = EXIT_SUCCESS;
-  rt::runOnLargeStack([&] { status = request.command == Command::Schema ? printSchema(request) : compile(request); });
-  return status;
+  switch (request.command) {
+    case Command::Help: return print(helpText());
+    case Command::Version: return print("mrc " MILLRACE_VERSION "\n");
+    case Command::Schema: return printSchema(request);
+    case Command::Test: return runTests(request);
+    case Command::Format: return formatFiles(request);
+    case Command::Repl: return repl::run(request.jobArguments);
+    case Command::Lsp: return lsp::serve();
+    default: return compile(request);
+  }
 }
 
 int run(std::span<char*> words) {
   try {
-    return serve(readRequest(std::vector<std::string>(words.begin(), words.end())));
+    int status = EXIT_SUCCESS;
+    rt::runOnLargeStack([&] { status = serve(readRequest(std::vector<std::string>(words.begin(), words.end()))); });
+    return status;
   } catch (const UsageError& error) {
     return report(error.what(), kWrongInput);
   } catch (const rt::LinkError& error) {
     return report(error.what(), kWrongInput);
-  } catch (const std::logic_error& error) {
-    return report(std::string("a bug in Millrace: ") + error.what(), EXIT_FAILURE);
   } catch (const std::exception& error) {
-    return report(error.what(), EXIT_FAILURE);
+    reportError(error);
+    return EXIT_FAILURE;
   }
 }
 

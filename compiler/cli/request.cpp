@@ -18,11 +18,15 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr std::array<std::pair<std::string_view, Command>, 5> kCommands = {{{"run", Command::Run},
+constexpr std::array<std::pair<std::string_view, Command>, 9> kCommands = {{{"run", Command::Run},
                                                                             {"build", Command::Build},
                                                                             {"check", Command::Check},
                                                                             {"explain", Command::Explain},
-                                                                            {"schema", Command::Schema}}};
+                                                                            {"schema", Command::Schema},
+                                                                            {"test", Command::Test},
+                                                                            {"fmt", Command::Format},
+                                                                            {"repl", Command::Repl},
+                                                                            {"lsp", Command::Lsp}}};
 
 [[noreturn]] void refuse(const std::string& fact, const std::string& help = "`mrc --help` shows how to use it") {
   throw UsageError(fact + "\nhelp: " + help);
@@ -55,9 +59,7 @@ std::optional<std::string> takeValue(Words& words, const std::string& option) {
 Script readScript(const std::string& path) {
   auto text = readScriptText(path);
   if (!text) throw UsageError(text.error());
-  // A pipe has no folder of its own.
-  fs::path folder = fs::is_regular_file(path) ? fs::canonical(path).parent_path() : fs::current_path();
-  return {.name = path, .text = std::move(*text), .folder = std::move(folder)};
+  return {.name = path, .text = std::move(*text), .folder = scriptFolderOf(path)};
 }
 
 fs::path outputFor(const std::optional<std::string>& named, const std::optional<fs::path>& script) {
@@ -105,14 +107,23 @@ rt::Options readSchemaArguments(const Words& words) {
   return arguments;
 }
 
-/// `words` are what follows the command `name`.
-Request readCommand(const std::string& name, Words words) {
-  Request request = {.command = commandNamed(name)};
+Request readFormatArguments(Words words) {
+  const std::string usage = "mrc fmt [--check] FILE or FOLDER..., or `-` for standard input";
+  const bool onlyChecks = std::erase(words, "--check") != 0;
+  if (words.empty()) refuse("no script was given", usage);
+  for (const std::string& word : words) {
+    if (word.starts_with('-') && word != "-") refuse("unknown option " + rt::showValue(word), usage);
+  }
+  return {.command = Command::Format, .paths = std::move(words), .onlyChecks = onlyChecks};
+}
+
+/// For a command that takes a script. `words` are what follows its `name`.
+Request readScriptArguments(Command command, const std::string& name, Words words) {
+  Request request = {.command = command};
   const bool isRun = request.command == Command::Run;
   const bool isBuild = request.command == Command::Build;
-  // After the script of `mrc run`, every word is the job's, `--help` too.
-  if (isRun ? !words.empty() && asksForHelp(words.front()) : std::ranges::any_of(words, asksForHelp)) return {};
-  if (request.command == Command::Schema) return {.command = Command::Schema, .read = readSchemaArguments(words)};
+  request.isDebugged = isRun && !words.empty() && words.front() == "-g";
+  if (request.isDebugged) words.erase(words.begin());
   for (std::size_t i = 0; isBuild && i < rt::kPluginNames.size(); ++i) {
     if (std::erase(words, "--no-" + std::string(rt::kPluginNames.at(i))) != 0)
       request.leftOutPlugins.insert(static_cast<rt::Plugin>(i));
@@ -139,10 +150,30 @@ Request readCommand(const std::string& name, Words words) {
   return request;
 }
 
+Request readCommand(const std::string& name, Words words) {
+  const Command command = commandNamed(name);
+  // After the script of `mrc run`, every word is the job's, `--help` too.
+  if (command == Command::Run ? !words.empty() && asksForHelp(words.front()) : std::ranges::any_of(words, asksForHelp))
+    return {};
+  switch (command) {
+    case Command::Schema: return {.command = command, .read = readSchemaArguments(words)};
+    case Command::Format: return readFormatArguments(std::move(words));
+    case Command::Repl:
+      words.insert(words.begin(), "mrc repl");
+      return {.command = command, .jobArguments = std::move(words)};
+    case Command::Lsp:
+      // Editors add it by habit.
+      std::erase(words, "--stdio");
+      if (!words.empty()) refuse("unexpected argument " + rt::showValue(words.front()));
+      return {.command = command};
+    default: return readScriptArguments(command, name, std::move(words));
+  }
+}
+
 }  // namespace
 
 Request readRequest(std::span<const std::string> words) {
-  if (words.empty()) refuse("no command was given");
+  if (words.empty()) return readCommand("repl", {});
   if (asksForHelp(words.front()) || words.front() == "help") return {};
   if (words.front() == "--version") return {.command = Command::Version};
   return readCommand(words.front(), Words(words.begin() + 1, words.end()));
@@ -154,13 +185,18 @@ std::string_view helpText() {
 Usage:
   mrc run job.mr [--NAME VALUE]...   Compile a script and run it
   mrc build job.mr [-o job]          Compile it to one executable that needs only glibc
+  mrc, mrc repl                      Try things at a prompt
   mrc check job.mr                   Report its errors, and run nothing
   mrc explain [--llvm] job.mr        Show its plan, or its optimised LLVM IR
+  mrc test job.mr                    Run its `test` blocks, and nothing else
+  mrc fmt [--check] FILE...          Tidy the layout of scripts, or only list those that need it
+  mrc lsp                            Serve an editor through the Language Server Protocol
   mrc schema FILE [--OPTION VALUE]   Print the `columns=` of a file; the options are those of `read`
   mrc --help, mrc --version
 
 In place of job.mr, -e 'SCRIPT' gives the script itself.
 `build`, `check` and `explain` take the script's parameters too, to locate the data that column types are guessed from.
+`mrc run -g job.mr` lets perf and gdb see the script's names and lines, as they do in an executable.
 `mrc build --library PATH` puts that library into the executable.
 `mrc build --no-parquet --no-mongodb` leaves those out of one whose paths are not known yet, which makes it much smaller.
 `mrc run job.mr --help` lists a script's parameters, and the options of every job.

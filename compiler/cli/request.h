@@ -18,7 +18,20 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command : std::uint8_t { Help, Version, Run, Build, Check, Explain, ExplainLlvm, Schema };
+enum class Command : std::uint8_t {
+  Help,
+  Version,
+  Run,
+  Build,
+  Check,
+  Explain,
+  ExplainLlvm,
+  Schema,
+  Test,
+  Format,
+  Repl,
+  Lsp
+};
 
 struct Script {
   std::string name;
@@ -36,6 +49,10 @@ struct Request {
   std::set<rt::Plugin> leftOutPlugins;
   /// For Schema: the arguments of a `read`.
   rt::Options read;
+  /// For Format.
+  std::vector<std::string> paths;
+  bool onlyChecks = false;
+  bool isDebugged = false;
   /// The job's own command line, which starts with the name to show in its help.
   std::vector<std::string> jobArguments;
 };

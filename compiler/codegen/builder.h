@@ -20,6 +20,9 @@ class Builder {
 
   [[nodiscard]] llvm::Constant* integer(std::int64_t value) const { return module.integer(value); }
 
+  /// The code from here on comes from this place in the script.
+  void locate(Span span) { ir.SetCurrentDebugLocation(module.locate(*function_, span)); }
+
   /// Calls the runtime. The task is passed only if it is among `arguments`.
   llvm::Value* call(std::string_view helper, const Values& arguments);
   /// Calls generated code, passing the task first.

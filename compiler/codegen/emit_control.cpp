@@ -40,6 +40,10 @@ void TreeEmitter::inScope(llvm::function_ref<void()> body) {
   owners_.resize(outer);
 }
 
+void TreeEmitter::allowInterruption() {
+  if (b_.module.style().isEntry) b_.call("rt_poll_interruption", {});
+}
+
 TreeEmitter::Value TreeEmitter::emit(const Do& /*block*/, const Node& node) {
   const bool hasValue = !node.type->is(Kind::Unit) && !node.type->is(Kind::Never);
   Value result = nothing(node);
@@ -82,6 +86,7 @@ TreeEmitter::Value TreeEmitter::emit(const Loop& loop, const Node& node) {
   b_.loopWhile([&] { return b_.ir.getTrue(); },
                [&] {
                  if (loop.mayNeverEnd) b_.call("rt_poll", {b_.task});
+                 allowInterruption();
                  drop(emit(*node.operands[0]));
                });
   return nothing(node);
@@ -93,6 +98,7 @@ TreeEmitter::Value TreeEmitter::emit(const For& loop, const Node& node) {
     inScope([&] {
       addresses_[loop.variable] = address;
       owners_.append_range(owned);
+      allowInterruption();
       drop(emit(*node.operands[1]));
     });
   };

@@ -52,6 +52,7 @@ llvm::Function* runnerOf(ModuleBuilder& module, const plan::Stage& stage) {
           setAllFrozen(true);
           b.call("rt_run_stage", {b.task, describeStage(module, stage)});
           setAllFrozen(false);
+          b.call("rt_end_stage", {b.task});
         });
         return nullptr;
       });
@@ -89,8 +90,8 @@ TreeEmitter::Value TreeEmitter::emit(const Gather& gather, const Node& node) {
 }
 
 // The container's strings are borrowed from the records, which then stay to the end of the job. Where that would waste
-// memory, because most rows were repeats or a loop comes back here, or where they are paged and so slow to reach, the
-// container is copied and the records go.
+// memory, because most rows were repeats, a loop comes back here or this is the prompt, or where they are paged and so
+// slow to reach, the container is copied and the records go.
 llvm::Value* TreeEmitter::fill(const Gather& gather, const Node& node) {
   const Type type = gather.variable->type;
   const RowRecords records(type, plan::Columns(type->parts.size(), true));
@@ -125,7 +126,7 @@ llvm::Value* TreeEmitter::fill(const Gather& gather, const Node& node) {
   const bool borrows = node.type->contains(Kind::String);
   llvm::Value* isSparse =
       b_.ir.CreateICmpSLT(b_.ir.CreateShl(sizeOf(b_, b_.loadPointer(container), node.type), 1), rowCount);
-  llvm::Value* isCopied = borrows && gather.sink->loopDepth != 0
+  llvm::Value* isCopied = borrows && (gather.sink->loopDepth != 0 || b_.module.style().isEntry)
                               ? b_.ir.getTrue()
                               : b_.ir.CreateOr(isSparse, b_.call("rt_are_rows_paged", {b_.task, id}));
   b_.ifThen(isCopied, [&] { replace(b_, container, detach(b_, b_.loadPointer(container), node.type), node.type); });

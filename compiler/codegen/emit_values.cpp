@@ -33,14 +33,22 @@ llvm::Value* emitBody(Builder& b, const Function& function, const Values& argume
 
 llvm::Value* TreeEmitter::run(const Function& function, const Values& arguments) {
   for (std::size_t i = 0; i < arguments.size(); ++i) addresses_[function.parameters[i]] = arguments[i];
-  if (function.isRecursive) b_.call("rt_enter_recursion", {b_.task, siteOf(*function.body)});
+  if (around_.site == nullptr) b_.locate(function.span);
+  if (function.isRecursive) {
+    b_.call("rt_enter_recursion", {b_.task, siteOf(*function.body)});
+    allowInterruption();
+  }
   llvm::Value* result = take(*function.body, function.result);
   if (function.isRecursive) b_.call("rt_leave_recursion", {b_.task});
   return result;
 }
 
 TreeEmitter::Value TreeEmitter::emit(const Node& node) {
-  return std::visit([&](const auto& op) { return emit(op, node); }, node.op);
+  const llvm::DebugLoc outer = b_.ir.getCurrentDebugLocation();
+  if (around_.site == nullptr) b_.locate(node.span);
+  const Value value = std::visit([&](const auto& op) { return emit(op, node); }, node.op);
+  if (outer) b_.ir.SetCurrentDebugLocation(outer);
+  return value;
 }
 
 llvm::Value* TreeEmitter::take(const Node& node, Type type) {

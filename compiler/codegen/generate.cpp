@@ -35,15 +35,46 @@ bool isLoop(const tree::Node& node) {
   return node.is<tree::Loop>() || (node.is<tree::For>() && (body == nullptr || body->symbol != "rt_give_string"));
 }
 
+/// `main` works on globals of its own, which are stored only once nothing more can fail.
+llvm::Function* defineEntry(ModuleBuilder& module, llvm::Function* main) {
+  llvm::Function* entry = module.define("entry", nullptr, {}, [&](Builder& b, const Values&) -> llvm::Value* {
+    const auto addressOf = [&](const Slot& slot) {
+      return b.call("rt_slot",
+                    {b.task, b.integer(slot.number), b.integer(module.sizeOf(module.typeOf(slot.variable->type)))});
+    };
+    for (const Slot& slot : module.style().slots) {
+      if (!slot.isFilled) continue;
+      llvm::Value* value = b.load(slot.variable->type, addressOf(slot));
+      // With a second reference, a change makes a copy.
+      b.store(module.global(*slot.variable), slot.variable->isMutable ? retain(b, value, slot.variable->type) : value);
+    }
+    llvm::cast<llvm::CallInst>(b.call(main, {}))->setIsNoInline();
+    b.call("rt_commit_entry", {b.task});
+    for (const Slot& slot : module.style().slots) {
+      const tree::Variable& variable = *slot.variable;
+      llvm::Value* value = b.load(variable.type, module.global(variable));
+      if (!slot.isFilled) {
+        b.store(addressOf(slot), value);
+      } else if (variable.isMutable) {
+        replace(b, addressOf(slot), value, variable.type);
+      }
+    }
+    return nullptr;
+  });
+  markRarelyRun(entry);
+  return entry;
+}
+
 }  // namespace
 
-Unit generate(const tree::Program& program, const plan::Schedule& schedule) {
+Unit generate(const tree::Program& program, const plan::Schedule& schedule, const Style& style) {
   const tree::Function& script = *program.main;
   const std::string& name = script.span.file->name();
-  ModuleBuilder module(name);
+  ModuleBuilder module(name, style);
   llvm::Function* main = module.define(
       "main", nullptr, {}, [&](Builder& b, const Values&) { return emitBody(b, script, {}, {.schedule = &schedule}); });
   if (tree::find(script.body, isLoop) == nullptr) markRarelyRun(main);
+  if (style.isEntry) main = defineEntry(module, main);
 
   llvm::GlobalVariable* exported = module.constant(module.structure(
       sizeof(rt::Program), {{offsetof(rt::Program, scriptName), module.characters(name)},

@@ -6,19 +6,33 @@
 #include <stdexcept>
 
 #include "compiler/codegen/builder.h"
+#include "compiler/codegen/line_table.h"
 #include "runtime/memory/block.h"
 
 namespace millrace::codegen {
 
-ModuleBuilder::ModuleBuilder(std::string_view name)
-    : context_(std::make_unique<llvm::LLVMContext>()),
+ModuleBuilder::ModuleBuilder(std::string_view name, Style style)
+    : style_(std::move(style)),
+      context_(std::make_unique<llvm::LLVMContext>()),
       helpers_(std::make_unique<RuntimeHelpers>(*context_)),
-      module_(helpers_->newModule(name)) {}
+      module_(helpers_->newModule(name)),
+      lines_(style_.hasLines ? std::make_unique<LineTable>(*module_) : nullptr) {
+  context_->setDiscardValueNames(style_.isQuick);
+}
+
+ModuleBuilder::~ModuleBuilder() = default;
 
 Unit ModuleBuilder::finish() && {
-  helpers_->linkInto(*module_);
+  if (lines_) std::exchange(lines_, nullptr)->finish();
+  if (!style_.isQuick) helpers_->linkInto(*module_);
   helpers_.reset();
-  return {std::move(context_), std::move(module_)};
+  Unit unit(std::move(context_), std::move(module_));
+  unit.isQuick = style_.isQuick;
+  return unit;
+}
+
+llvm::DebugLoc ModuleBuilder::locate(llvm::Function& function, Span span) {
+  return lines_ && span.file != nullptr ? lines_->locate(function, span) : llvm::DebugLoc();
 }
 
 llvm::Function* ModuleBuilder::helper(std::string_view name) {

@@ -9,12 +9,14 @@
 #include <vector>
 
 #include "compiler/codegen/runtime_helpers.h"
+#include "compiler/codegen/style.h"
 #include "compiler/codegen/unit.h"
 #include "compiler/tree/tree.h"
 
 namespace millrace::codegen {
 
 class Builder;
+class LineTable;
 using Values = std::vector<llvm::Value*>;
 
 /// The module being generated: how types are laid out in it, its constants and its functions.
@@ -28,10 +30,16 @@ class ModuleBuilder {
   /// A constant's member: its offset in the C++ struct, and its one word.
   using Member = std::pair<std::size_t, llvm::Constant*>;
 
-  explicit ModuleBuilder(std::string_view name);
-  /// Links the runtime's helpers in.
+  ModuleBuilder(std::string_view name, Style style);
+  ModuleBuilder(const ModuleBuilder&) = delete;
+  ModuleBuilder& operator=(const ModuleBuilder&) = delete;
+  ~ModuleBuilder();
+  /// Links the runtime's helpers in, unless it is quick.
   [[nodiscard]] Unit finish() &&;
 
+  [[nodiscard]] const Style& style() const { return style_; }
+  /// Nothing, unless the style has lines.
+  [[nodiscard]] llvm::DebugLoc locate(llvm::Function& function, Span span);
   [[nodiscard]] llvm::LLVMContext& context() { return *context_; }
   [[nodiscard]] llvm::Module& module() { return *module_; }
   [[nodiscard]] llvm::Function* helper(std::string_view name);
@@ -69,9 +77,11 @@ class ModuleBuilder {
   llvm::Constant* once(const std::string& name, const void* subject, const std::function<llvm::Constant*()>& make);
 
  private:
+  Style style_;
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<RuntimeHelpers> helpers_;
   std::unique_ptr<llvm::Module> module_;
+  std::unique_ptr<LineTable> lines_;
   std::map<Type, llvm::Type*> types_;
   std::map<std::pair<std::string, const void*>, llvm::Constant*> made_;
 };

@@ -9,6 +9,7 @@
 #include "compiler/codegen/join_emitter.h"
 #include "compiler/codegen/output_row.h"
 #include "compiler/codegen/sources.h"
+#include "compiler/plan/explain.h"
 #include "compiler/tree/inspect.h"
 #include "compiler/tree/shapes.h"
 #include "runtime/abi/stage.h"
@@ -20,6 +21,9 @@ using Members = std::vector<ModuleBuilder::Member>;
 using From = rt::Feed::From;
 using To = rt::Stage::To;
 using Emit = llvm::function_ref<llvm::Value*(Builder&, llvm::Value* view)>;
+
+Span spanOf(const plan::Sink& sink) { return sink.span; }
+Span spanOf(const auto& barrier) { return barrier.table->span; }
 
 class StageEmitter {
  public:
@@ -36,6 +40,7 @@ class StageEmitter {
     for (llvm::Function* step : steps_)
       step->addFnAttr(step->hasOneUse() ? llvm::Attribute::AlwaysInline : llvm::Attribute::InlineHint);
     members_.emplace_back(offsetof(rt::Stage, feeds), module_.array(feeds_));
+    members_.emplace_back(offsetof(rt::Stage, steps), module_.characters(plan::stepsOf(stage_)));
     members_.emplace_back(offsetof(rt::Stage, feedCount), number(feeds_.size()));
     return module_.constant(module_.structure(sizeof(rt::Stage), members_));
   }
@@ -157,7 +162,7 @@ class StageEmitter {
     addFeed(shuffle->step().isTotal ? From::Total : From::Groups, *shuffle->table, loopOver(shuffle, flow, next),
             {{offsetof(rt::Feed, groupKeySize), size},
              {offsetof(rt::Feed, isBuiltIn), number(shuffle->step().isBuiltIn)},
-             describer(describeGroup)});
+             describer(describeGroup, module_.style().describesKeys && !shuffle->step().isTotal)});
   }
 
   static llvm::Value* currentRecord(Builder& b, llvm::Value* view) {
@@ -165,10 +170,16 @@ class StageEmitter {
   }
 
   llvm::Function* defineLoop(llvm::function_ref<void(Builder&, llvm::Value* view)> body) {
-    return module_.define("stage", nullptr, {module_.pointer()}, [&](Builder& b, const Values& view) {
-      body(b, view[0]);
-      return nullptr;
-    });
+    // Once its steps are inlined, a profiler shows only this name.
+    std::string name = "stage";
+    for (const tree::Function* block : plan::blocksOf(stage_)) name += block->name.empty() ? "" : "." + block->name;
+    constexpr std::size_t kMostBytes = 100;
+    return module_.define(name.substr(0, kMostBytes), nullptr, {module_.pointer()},
+                          [&](Builder& b, const Values& view) {
+                            b.locate(std::visit([](const auto* to) { return spanOf(*to); }, stage_.destination));
+                            body(b, view[0]);
+                            return nullptr;
+                          });
   }
 
   llvm::Function* loopOver(const auto& source, const plan::Flow& flow, llvm::Function* next) {
@@ -188,9 +199,9 @@ class StageEmitter {
     return scout;
   }
 
-  ModuleBuilder::Member describer(Emit body) {
+  ModuleBuilder::Member describer(Emit body, bool isWanted = false) {
     llvm::Function* function = nullptr;
-    if (canFail_) {
+    if (canFail_ || isWanted) {
       function = module_.define("describe", module_.typeOf(types::string()), {module_.pointer()},
                                 [&](Builder& b, const Values& view) { return body(b, view[0]); });
       markRarelyRun(function);

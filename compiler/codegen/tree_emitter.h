@@ -112,6 +112,7 @@ class TreeEmitter {
   Value emit(const tree::Close& close, const Node& node);
   /// Gives a variable's address, and has the current scope release the value if it is owned.
   llvm::Value* keep(Value value);
+  void allowInterruption();
   void inScope(llvm::function_ref<void()> body);
   void releaseOwners(std::size_t keptCount);
 

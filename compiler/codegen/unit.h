@@ -19,6 +19,8 @@ class Unit {
 
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
+  /// As in its Style.
+  bool isQuick = false;
 };
 
 }  // namespace millrace::codegen

@@ -52,6 +52,7 @@ Diagnostic& Diagnostic::hint(std::string text) {
 }
 
 Diagnostic& Diagnostic::suggest(std::string_view written, std::span<const std::string> known) {
+  if (written.ends_with(kCursorMark)) choices.append_range(known);
   if (const auto closest = closestName(written, known)) hint("did you mean `" + *closest + "`?");
   return *this;
 }

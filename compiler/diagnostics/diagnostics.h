@@ -11,6 +11,9 @@
 
 namespace millrace {
 
+/// Put into a script to ask what could be written at that place.
+inline constexpr std::string_view kCursorMark = "__cursor__";
+
 /// An error in a script, as data: the fact first, then where it came from, then the fix.
 struct Diagnostic {
   struct Label {
@@ -22,6 +25,8 @@ struct Diagnostic {
   Span span;
   std::vector<Label> labels;
   std::vector<std::string> hints;
+  /// Where an unknown name ends with kCursorMark: the names that could stand there.
+  std::vector<std::string> choices;
 
   /// Points at a related place, or words the main one when `where` is `span`.
   Diagnostic& label(Span where, std::string text);
@@ -38,6 +43,7 @@ class Diagnostics {
   [[nodiscard]] bool empty() const { return all_.empty(); }
   [[nodiscard]] std::size_t size() const { return all_.size(); }
   [[nodiscard]] std::deque<Diagnostic>& all() { return all_; }
+  [[nodiscard]] const std::deque<Diagnostic>& all() const { return all_; }
   /// The errors in source order, each once, with their lines and carets.
   [[nodiscard]] std::string render(bool colour) const;
 

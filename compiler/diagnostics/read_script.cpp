@@ -26,4 +26,10 @@ std::expected<std::string, std::string> readScriptText(const std::string& path) 
   return text;
 }
 
+std::filesystem::path scriptFolderOf(const std::string& path) {
+  namespace fs = std::filesystem;
+  // A pipe has no folder of its own.
+  return fs::is_regular_file(path) ? fs::canonical(path).parent_path() : fs::current_path();
+}
+
 }  // namespace millrace

@@ -35,6 +35,8 @@ SourceFile::SourceFile(std::string name, std::string text)
   }
 }
 
+Span SourceFile::whole() const { return {.file = this, .begin = 0, .end = static_cast<std::uint32_t>(text_.size())}; }
+
 Position SourceFile::positionOf(std::uint32_t offset) const {
   offset = std::clamp(offset, lineStarts_.front(), static_cast<std::uint32_t>(text_.size()));
   const auto nextLine = std::ranges::upper_bound(lineStarts_, offset);

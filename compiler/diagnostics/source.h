@@ -16,6 +16,8 @@ struct Position {
   std::uint32_t column = 1;
 };
 
+struct Span;
+
 /// One script or library file. Spans point at it, so it must outlive them and stay where it is.
 class SourceFile {
  public:
@@ -23,6 +25,7 @@ class SourceFile {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view text() const { return text_; }
+  [[nodiscard]] Span whole() const;
   [[nodiscard]] Position positionOf(std::uint32_t offset) const;
   /// The same bytes, but for passwords.
   [[nodiscard]] std::string_view shownText() const { return shown_; }

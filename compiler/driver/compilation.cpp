@@ -3,15 +3,22 @@
 #include <algorithm>
 #include <set>
 
+#include <ranges>
 #include "compiler/backend/backend.h"
 #include "compiler/codegen/generate.h"
 #include "compiler/codegen/param_kind.h"
+#include "compiler/diagnostics/terminal.h"
+#include "compiler/driver/effort.h"
+#include "compiler/driver/glancer.h"
 #include "compiler/driver/guesser.h"
 #include "compiler/driver/hold_output.h"
+#include "compiler/driver/identity.h"
 #include "compiler/driver/modules.h"
 #include "compiler/driver/narrow_formats.h"
+#include "compiler/driver/session.h"
 #include "compiler/optimize/optimize.h"
 #include "compiler/plan/explain.h"
+#include "compiler/plan/extract.h"
 #include "runtime/abi/job_options.h"
 #include "runtime/exec/foreign.h"
 #include "runtime/exec/run_job.h"
@@ -72,16 +79,13 @@ bool hasForeignEffects(const tree::Program& program) {
       program.nodes, [](const tree::Node& node) { return node.is<tree::Foreign>() && node.type->is(Kind::Unit); });
 }
 
-/// Whoever could run an executable could read them.
-void refusePasswords(const tree::Program& program) {
-  for (const tree::Node& node : program.nodes) {
+const tree::Node* findPassword(const tree::Program& program) {
+  const auto found = std::ranges::find_if(program.nodes, [](const tree::Node& node) {
     const auto* text =
         node.is<tree::Constant>() ? std::get_if<std::string>(&node.as<tree::Constant>()->value) : nullptr;
-    if (text == nullptr || rt::withoutPasswords(*text) == *text) continue;
-    throw std::runtime_error(
-        "an executable cannot hold a password\n" + renderExcerpt(node.span) +
-        "help: leave it out and set MILLRACE_MONGODB_PASSWORD, or give the address as a parameter");
-  }
+    return text != nullptr && rt::withoutPasswords(*text) != *text;
+  });
+  return found == program.nodes.end() ? nullptr : &*found;
 }
 
 /// What one pass of the checker and the optimiser makes.
@@ -92,38 +96,70 @@ struct Pass {
   std::map<std::int64_t, std::size_t> guesses;
   /// The tables whose guesses may make the job start over.
   std::set<std::int64_t> doubtful;
+  check::Declared declared;
+  check::Mentions mentions;
+  codegen::Style style;
 };
 
 }  // namespace
 
 struct Compilation::State {
-  State(std::string name, std::string text, const std::filesystem::path& scriptDir)
-      : modules(std::move(name), std::move(text), scriptDir, diagnostics) {}
+  State(std::string name, std::string text, const std::filesystem::path& scriptDir, const Purpose& wanted)
+      : purpose(wanted),
+        session(wanted.session),
+        modules(std::make_shared<Modules>(std::move(name), std::move(text), scriptDir, diagnostics)) {
+    if (session == nullptr) ownLibrary.emplace(diagnostics);
+  }
+
+  /// The checker fills these. For an entry they are the session's, and a part of them is copied into the pass.
+  [[nodiscard]] tree::Program& program() const { return session != nullptr ? session->program : pass->program; }
+  [[nodiscard]] plan::Plan& plan() const { return session != nullptr ? session->plan : pass->plan; }
+
+  void startPass() {
+    diagnostics.all().clear();
+    pass = std::make_unique<Pass>();
+    if (session != nullptr) session->rollBack();
+    if (test != nullptr) program().params = params;
+  }
+
+  void glance() {
+    startPass();
+    if (session != nullptr) options.params = session->params;
+    Glancer glancer(program(), options);
+    check(glancer);
+    // Only the optimiser finds a wrong combiner.
+    if (session == nullptr && diagnostics.empty() && glancer.knowsAll())
+      pass->schedule = optimize::optimize(program(), plan(), diagnostics);
+  }
 
   void compile(const JobArguments& arguments) {
+    startPass();
     NoColumnsYet finder(diagnostics);
     check(finder);
     const bool guesses = finder.withdraw();
-    if (guesses ? !canBeOptions(pass->program.params) : !diagnostics.empty()) return;
-    auto parsed = parseArguments(pass->program.params, arguments);
+    params = std::views::drop(program().params, session == nullptr ? 0 : session->params.size()) |
+             std::ranges::to<std::vector>();
+    if (guesses && !purpose.test ? !canBeOptions(params) : !diagnostics.empty()) return;
+    auto parsed = parseArguments(params, arguments);
     if (!parsed) {
       diagnostics.all().clear();
       status = parsed.error();
       return;
     }
     options = std::move(*parsed);
-    isToRun = arguments.requiresParams;
+    if (session != nullptr) options.params.insert_range(options.params.begin(), session->params);
+    if (purpose.test) test = &modules->all().back().script.tests.at(*purpose.test);
+    isToRun = arguments.requiresParams || test != nullptr;
     samples = std::make_unique<Samples>(options);
-    guesses ? compileWithGuesses() : optimize();
+    guesses || test != nullptr ? compileWithGuesses() : optimize();
   }
 
   void compileWithGuesses() {
-    diagnostics.all().clear();
-    pass = std::make_unique<Pass>();
-    Guesser guesser(pass->program, pass->plan, diagnostics, options, *samples);
+    startPass();
+    Guesser guesser(program(), plan(), diagnostics, options, *samples);
     check(guesser);
     std::set<std::size_t> toSurvey = guesser.explainErrors();
-    const bool canStartOver = !hasForeignEffects(pass->program);
+    const bool canStartOver = !hasForeignEffects(program());
     for (const auto& [table, guess] : guesser.guesses()) {
       if (!canStartOver && !samples->guess(guess).isFinal) toSurvey.insert(guess);
     }
@@ -144,19 +180,45 @@ struct Compilation::State {
   }
 
   void check(check::ColumnFinder& finder) {
-    check::checkScript(modules.all(), library, finder, pass->program, pass->plan, diagnostics);
+    const check::Setting setting{.earlier = session != nullptr ? &session->declared : nullptr,
+                                 .echoes = purpose.echoes,
+                                 .test = test,
+                                 .mentions = purpose.isForEditor || session != nullptr ? &pass->mentions : nullptr};
+    pass->declared = check::checkScript(modules->all(), setting, session != nullptr ? session->library : *ownLibrary,
+                                        finder, program(), plan(), diagnostics);
   }
 
   void optimize() {
-    Constants constants(pass->program, options, /*knowsParams=*/isToRun);
-    narrowFormats(pass->plan, constants);
+    Constants constants(program(), options, /*knowsParams=*/isToRun);
+    narrowFormats(plan(), constants, session != nullptr ? session->firstNewId() : 0);
+    codegen::Style& style = pass->style = {
+        .hasLines = purpose.isDebugged, .describesKeys = options.wantsStatistics(), .isEntry = session != nullptr};
+    if (session != nullptr) style.slots = session->slotsFor(plan::extract(program(), pass->program, pass->plan));
+    style.isQuick = isToRun && !purpose.isDebugged &&
+                    isBrief(pass->program, pass->plan, constants, session != nullptr ? session->heldBytes() : 0);
     pass->schedule = optimize::optimize(pass->program, pass->plan, diagnostics);
     if (diagnostics.empty()) holdOutput(pass->program, pass->schedule, pass->doubtful);
   }
 
+  [[nodiscard]] codegen::Unit generate(const codegen::Style& style) const {
+    return codegen::generate(pass->program, pass->schedule, style);
+  }
+
+  [[nodiscard]] const rt::Program& load() const {
+    const bool isCached = session == nullptr && findPassword(pass->program) == nullptr;
+    const std::string identity = isCached ? identityOf(modules->all(), pass->program, pass->plan, pass->style) : "";
+    if (purpose.isDebugged) return backend::loadForDebugging(identity, generate(pass->style));
+    return backend::loadProgram(identity, [&] { return generate(pass->style); });
+  }
+
+  Purpose purpose;
+  Session* session;
+  const ast::Test* test = nullptr;
   Diagnostics diagnostics;
-  check::Library library{diagnostics};
-  Modules modules;
+  std::optional<check::Library> ownLibrary;
+  std::shared_ptr<const Modules> modules;
+  /// Those of this script alone.
+  std::vector<tree::Param> params;
   rt::JobOptions options;
   bool isToRun = false;
   std::unique_ptr<Samples> samples;
@@ -166,12 +228,16 @@ struct Compilation::State {
 };
 
 Compilation::Compilation(std::string name, std::string text, const std::filesystem::path& scriptDir,
-                         const JobArguments& arguments)
-    : state_(std::make_unique<State>(std::move(name), std::move(text), scriptDir)) {
-  if (ok()) state_->compile(arguments);
+                         const JobArguments& arguments, const Purpose& purpose)
+    : state_(std::make_unique<State>(std::move(name), std::move(text), scriptDir, purpose)) {
+  if (ok()) purpose.isForEditor ? state_->glance() : state_->compile(arguments);
 }
 
 Compilation::~Compilation() = default;
+
+const std::deque<check::Module>& Compilation::modules() const { return state_->modules->all(); }
+
+const check::Mentions& Compilation::mentions() const { return state_->pass->mentions; }
 
 bool Compilation::ok() const { return state_->diagnostics.empty() && !state_->status; }
 
@@ -179,12 +245,24 @@ const Diagnostics& Compilation::diagnostics() const { return state_->diagnostics
 
 int Compilation::exitStatus() const { return state_->status.value_or(kWrongInput); }
 
+int Compilation::orReport(const std::function<int(Compilation&)>& use) {
+  const int status = ok() ? use(*this) : 0;
+  if (ok()) return status;
+  reportErrors(diagnostics());
+  return exitStatus();
+}
+
 std::string Compilation::explain() const { return plan::explain(state_->pass->plan, state_->pass->schedule); }
 
-codegen::Unit Compilation::generate() const { return codegen::generate(state_->pass->program, state_->pass->schedule); }
+codegen::Unit Compilation::generate() const { return state_->generate({}); }
 
 void Compilation::build(const std::filesystem::path& executable, const std::set<rt::Plugin>& leftOut) const {
-  refusePasswords(state_->pass->program);
+  // Whoever could run it could read them.
+  if (const tree::Node* password = findPassword(state_->pass->program)) {
+    throw std::runtime_error(
+        "an executable cannot hold a password\n" + renderExcerpt(password->span) +
+        "help: leave it out and set MILLRACE_MONGODB_PASSWORD, or give the address as a parameter");
+  }
   std::vector<backend::ForeignLibrary> libraries;
   for (const std::string& given : state_->options.libraries) libraries.push_back({.path = rt::libraryPathFor(given)});
   for (const std::string& path : state_->pass->program.libraryFiles)
@@ -193,12 +271,19 @@ void Compilation::build(const std::filesystem::path& executable, const std::set<
   const rt::Libraries loadable(state_->options.libraries);
   std::set<rt::Plugin> plugins = pluginsOf(state_->pass->plan);
   for (const rt::Plugin plugin : leftOut) plugins.erase(plugin);
-  backend::buildExecutable(generate(), executable, libraries, plugins);
+  backend::buildExecutable(state_->generate({.hasLines = true}), executable, libraries, plugins);
 }
 
 int Compilation::run() {
+  Session* session = state_->session;
   while (ok()) {
-    auto outcome = rt::runJob(backend::loadProgram(generate()), state_->options, state_->samples->pipes());
+    if (session != nullptr) session->prepareToRun(state_->pass->plan);
+    auto outcome = rt::runJob(state_->load(), state_->options, state_->samples->pipes(),
+                              session != nullptr ? &session->runtime : nullptr);
+    if (outcome == 0 && session != nullptr) {
+      session->params = state_->options.params;
+      session->keep(std::move(state_->pass->declared), state_->pass->style.slots, state_->modules);
+    }
     if (outcome) return *outcome;
     state_->samples->guess(state_->pass->guesses.at(outcome.error().table)).widen(outcome.error().guess);
     state_->compileWithGuesses();

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include <set>
+#include "compiler/check/check.h"
 #include "compiler/codegen/unit.h"
 #include "compiler/diagnostics/diagnostics.h"
 #include "runtime/abi/carried_plugin.h"
@@ -21,12 +23,28 @@ struct JobArguments {
   bool requiresParams = false;
 };
 
+class Session;
+
+/// What a script is compiled as, where that is not a plain job.
+struct Purpose {
+  /// An entry at this prompt. The session has one compilation at a time.
+  Session* session = nullptr;
+  /// Whether a statement that is a value prints it.
+  bool echoes = false;
+  /// The number of the test that runs in place of the script's statements.
+  std::optional<std::size_t> test;
+  /// It is only checked, quickly and without running any of it, and what it mentions is noted.
+  bool isForEditor = false;
+  /// It runs where debuggers and profilers can see its names and lines.
+  bool isDebugged = false;
+};
+
 /// One script on its way through the compiler. Every phase recurses over the script, so it needs a large stack.
 class Compilation {
  public:
   /// Parses, checks and plans `text`. Messages call it `name`, and `scriptDir` is its `script_dir`.
   Compilation(std::string name, std::string text, const std::filesystem::path& scriptDir,
-              const JobArguments& arguments = {});
+              const JobArguments& arguments = {}, const Purpose& purpose = {});
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
   ~Compilation();
@@ -36,6 +54,14 @@ class Compilation {
   [[nodiscard]] const Diagnostics& diagnostics() const;
   /// The status to exit with, given that it is not ok().
   [[nodiscard]] int exitStatus() const;
+
+  /// Gives the status of `use`, if it is ok() before and after that. Otherwise it prints its errors.
+  [[nodiscard]] int orReport(const std::function<int(Compilation&)>& use);
+
+  /// The script comes last, unless it could not be parsed.
+  [[nodiscard]] const std::deque<check::Module>& modules() const;
+  /// For an editor, or an entry.
+  [[nodiscard]] const check::Mentions& mentions() const;
 
   /// The plan, and the reasons for it. Requires ok().
   [[nodiscard]] std::string explain() const;

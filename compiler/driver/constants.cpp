@@ -70,7 +70,8 @@ class Constants::Slice {
     const plan::Plan noTables;
     Diagnostics none;
     const plan::Schedule schedule = optimize::optimize(program_, noTables, none);
-    return rt::evaluate(backend::loadProgram(codegen::generate(program_, schedule)), constants_.options_)[0];
+    return rt::evaluate(backend::loadProgram(codegen::generate(program_, schedule, {.isQuick = true})),
+                        constants_.options_)[0];
   }
 
  private:
@@ -218,6 +219,14 @@ std::optional<Constants::Value> Constants::lookUp(const Node* node) {
   if (const auto known = computed_.find(node); known != computed_.end()) return known->second;
   if (const auto* constant = node->as<Constant>()) return asValue(constant->value);
   if (const rt::ParamValue* given = givenValue(*node)) return asValue(*given);
+  if (symbolOf(*node) == "rt_str_concat") {
+    const std::optional<Value> left = lookUp(node->operands.front());
+    const std::optional<Value> right = left ? lookUp(node->operands.back()) : std::nullopt;
+    // Each `let` can double a string.
+    constexpr std::size_t kMostBytes = 4096;
+    if (!right || left->front().size() + right->front().size() > kMostBytes) return std::nullopt;
+    return computed_[node] = {left->front() + right->front()};
+  }
   if (!node->type->is(Kind::List) || !(node->is<MakeContainer>() || node->is<Zero>())) return std::nullopt;
   Value items;
   for (const Node* operand : node->operands) {

@@ -15,8 +15,8 @@ namespace millrace {
 
 /// The values of expressions that follow from parameters and constants, while the script is still being checked.
 ///
-/// A literal or a given parameter is only looked up. Anything else is compiled and run, with just the `let`s and
-/// functions that it depends on, so no operation has a second meaning here.
+/// Literals and given parameters, and strings joined from them, are only looked up. Anything else is compiled and run,
+/// with just the `let`s and functions that it depends on, so no operation has a second meaning here.
 class Constants {
  public:
   using Value = rt::Options::Value;
@@ -35,6 +35,8 @@ class Constants {
 
   /// Throws rt::JobError if computing one fails.
   [[nodiscard]] std::expected<rt::Options, Obstacle> evaluate(const tree::Options& expressions);
+  /// The value, if that needs no compiling.
+  [[nodiscard]] std::optional<Value> lookUp(const tree::Node* node);
   /// How each string of an option ends, if that needs no compiling. What comes before is shown as "*".
   [[nodiscard]] std::optional<Value> endings(const tree::Node* node);
   /// Whether two expressions are sure to be equal, even if their value is not known.
@@ -52,7 +54,6 @@ class Constants {
   [[nodiscard]] const tree::Node* chosen(const tree::Node* node) const;
   /// What `node` stands for, past names and checks for null.
   [[nodiscard]] const tree::Node* resolve(const tree::Node* node);
-  [[nodiscard]] std::optional<Value> lookUp(const tree::Node* node);
 
   const tree::Program& program_;
   const rt::JobOptions& options_;

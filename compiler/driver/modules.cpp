@@ -44,12 +44,13 @@ Modules::Modules(std::string name, std::string text, const fs::path& folder, Dia
 
 void Modules::add(std::string name, std::string text, const fs::path& folder) {
   const SourceFile& file = files_.emplace_back(std::move(name), std::move(text));
-  const Span whole{.file = &file, .begin = 0, .end = static_cast<std::uint32_t>(file.text().size())};
+  const Span whole = file.whole();
   const std::size_t errorsBefore = diagnostics_.size();
   ast::Script script = parse(whole, diagnostics_);
   if (diagnostics_.size() != errorsBefore) return;
   for (const ast::Import& declaration : script.imports) import(declaration, folder);
-  modules_.push_back({.span = whole, .script = std::move(script), .folder = folder});
+  modules_.push_back(
+      {.span = whole, .script = std::move(script), .folder = folder, .isImported = &file != &files_.front()});
 }
 
 void Modules::import(const ast::Import& declaration, const fs::path& folder) {

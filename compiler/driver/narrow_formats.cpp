@@ -73,9 +73,10 @@ void narrow(plan::Sink& write, Constants& constants) {
 
 }  // namespace
 
-void narrowFormats(plan::Plan& plan, Constants& constants) {
+void narrowFormats(plan::Plan& plan, Constants& constants, std::int64_t firstId) {
   for (plan::Table& table : plan.tables) {
-    if (auto* read = std::get_if<plan::ReadFiles>(&table.step)) narrow(*read, constants);
+    if (auto* read = std::get_if<plan::ReadFiles>(&table.step); read != nullptr && table.id >= firstId)
+      narrow(*read, constants);
   }
   for (plan::Sink& sink : plan.sinks) {
     if (sink.options.contains("path")) narrow(sink, constants);

@@ -1,19 +1,20 @@
-# Fills in embedded.cpp.in, with an array for the bitcode and one for each file of the standard library.
+# Fills in embedded.cpp.in, with an array for the bitcode and one for each text file.
 function(embed_array result name path)
   string(APPEND ${result} "alignas(8) constexpr unsigned char ${name}[] = {\n#embed \"${path}\" suffix(,)\n0};\n")
   return(PROPAGATE ${result})
 endfunction()
 
 set(arrays "")
-set(files "")
 embed_array(arrays kBitcode ${MILLRACE_BITCODE})
 file(GLOB library CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/stdlib/*.mr)
-foreach(file IN LISTS library)
-  string(MAKE_C_IDENTIFIER ${file} name)
-  embed_array(arrays ${name} ${PROJECT_SOURCE_DIR}/${file})
-  string(APPEND files "    File{\"${file}\", textOf(${name})},\n")
+set(manual docs/files.md docs/tables.md docs/language.md)
+foreach(group library manual)
+  foreach(file IN LISTS ${group})
+    string(MAKE_C_IDENTIFIER ${file} name)
+    embed_array(arrays ${name} ${PROJECT_SOURCE_DIR}/${file})
+    string(APPEND ${group}_files "    File{\"${file}\", textOf(${name})},\n")
+  endforeach()
 endforeach()
-list(LENGTH library count)
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
 
 add_library(mrc_embedded STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)

@@ -19,4 +19,7 @@ struct File {
 /// The sources in stdlib/, in name order.
 [[nodiscard]] std::span<const File> standardLibrary();
 
+/// The pages of docs/ that describe what the compiler itself provides.
+[[nodiscard]] std::span<const File> manual();
+
 }  // namespace millrace::embedded

@@ -3,6 +3,7 @@
 #include <format>
 #include <utility>
 
+#include <array>
 #include "runtime/abi/error.h"
 
 namespace millrace::plan {
@@ -23,7 +24,7 @@ std::string place(Span span) { return std::format("line {}", span.file->position
 /// A step as it was written, on one line.
 std::string source(Span span) {
   std::string text;
-  for (const char c : span.text()) {
+  for (const char c : span.file->shownText().substr(span.begin, span.end - span.begin)) {
     const bool isSpace = c == ' ' || c == '\n' || c == '\r' || c == '\t';
     if (!isSpace || !text.ends_with(' ')) text += isSpace ? ' ' : c;
   }
@@ -37,6 +38,14 @@ std::string orderOf(Type row, const std::vector<SortColumn>& columns) {
   return order;
 }
 
+constexpr auto kGlossary = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"fold", "keeps a running result for each key, so memory grows with the keys and not with the rows."},
+    {"shuffle", "holds every row, in memory or on disk, until each key's rows are together."},
+    {"sort", "holds every row, in memory or on disk."},
+    {"top-k", "holds only as many rows as the limit after it needs."},
+    {"keep", "holds the rows, in memory or on disk, for a later stage."},
+});
+
 class Explainer {
  public:
   std::string run(const Plan& plan, const Schedule& schedule) && {
@@ -46,7 +55,19 @@ class Explainer {
       stageCount_ = 0;
       explain(*schedule.lastStages.at(&sink));
     }
-    return text_.empty() ? "The script writes and shows no table.\n" : std::move(text_);
+    if (text_.empty()) return "The script writes and shows no table.\n";
+    text_ += "\nA stage takes each row through all of its steps at once, on every core.\n";
+    for (const auto [verb, meaning] : kGlossary) {
+      if (verbs_.contains(verb)) text_ += std::format("`{}` {}\n", verb, meaning);
+    }
+    return std::move(text_);
+  }
+
+  std::string stepsOf(const Stage& stage) && {
+    isBrief_ = true;
+    listSteps(stage);
+    text_.pop_back();
+    return std::move(text_);
   }
 
  private:
@@ -54,12 +75,19 @@ class Explainer {
     if (!explained_.insert(&stage).second) return;
     for (const Stage* need : stage.needs) explain(*need);
     text_ += std::format("  stage {}, one fused loop\n", ++stageCount_);
+    listSteps(stage);
+  }
+
+  void listSteps(const Stage& stage) {
     forEachFlow(stage.flow, [&](const Flow& flow) { std::visit([&](const auto& step) { start(step); }, flow.step); });
     std::visit([&](const auto* to) { end(*to); }, stage.destination);
   }
 
-  void line(std::string_view verb, const std::string& detail) {
-    text_ += std::format("    {:<8} {}\n", verb, rt::printable(detail));
+  /// Without a verb, it is a remark on the line before.
+  void line(const std::string& verb, const std::string& detail) {
+    verbs_.insert(verb);
+    if (!isBrief_ || !verb.empty())
+      text_ += std::format("{}{:<8} {}\n", isBrief_ ? "" : "    ", verb, rt::printable(detail));
   }
 
   void start(const Scan& scan) {
@@ -153,12 +181,16 @@ class Explainer {
 
   std::string text_;
   std::set<const Stage*> explained_;
+  std::set<std::string, std::less<>> verbs_;
   int stageCount_ = 0;
+  bool isBrief_ = false;
 };
 
 }  // namespace
 
 std::string explain(const Plan& plan, const Schedule& schedule) { return Explainer().run(plan, schedule); }
+
+std::string stepsOf(const Stage& stage) { return Explainer().stepsOf(stage); }
 
 std::string describe(const tree::Accumulator& accumulator) {
   using enum tree::Accumulator::Kind;

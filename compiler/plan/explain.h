@@ -12,4 +12,7 @@ namespace millrace::plan {
 /// A noun such as "sum" or "minimum".
 [[nodiscard]] std::string describe(const tree::Accumulator& accumulator);
 
+/// A line for each, with no newline after the last.
+[[nodiscard]] std::string stepsOf(const Stage& stage);
+
 }  // namespace millrace::plan

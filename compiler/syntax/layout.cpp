@@ -22,20 +22,6 @@ constexpr auto kDeclarationKeywords = std::to_array<Keyword>({
     {.text = "extern", .type = Lexer::Extern},
 });
 
-bool isOneOf(std::size_t type, std::initializer_list<std::size_t> types) { return std::ranges::contains(types, type); }
-
-bool isOpener(std::size_t type) {
-  return isOneOf(type, {Lexer::LeftParen, Lexer::LeftBracket, Lexer::LeftBrace, Lexer::BlockOpen, Lexer::HoleOpen});
-}
-
-bool isCloser(std::size_t type) {
-  return isOneOf(type, {Lexer::RightParen, Lexer::RightBracket, Lexer::RightBrace, Lexer::HoleClose});
-}
-
-bool endsOperand(std::size_t type) {
-  return isNameOrLiteral(type) || isCloser(type) || type == Lexer::FormatClose || type == Lexer::Question;
-}
-
 bool isNeverInsideAStatement(std::size_t type) {
   return isOneOf(type, {Lexer::Let, Lexer::Var, Lexer::Fn, Lexer::If, Lexer::For, Lexer::While, Lexer::Break,
                         Lexer::Continue, Lexer::Return, Lexer::Emit, Lexer::Assert, Lexer::At});

@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include <algorithm>
 #include "compiler/diagnostics/diagnostics.h"
 
 namespace millrace::syntax {
@@ -48,6 +49,23 @@ struct Token {
 /// Whether a token of this type is an operand on its own.
 [[nodiscard]] inline bool isNameOrLiteral(std::size_t type) {
   return (type >= Lexer::Null && type <= Lexer::Nan) || (type >= Lexer::Int && type <= Lexer::UnclosedString);
+}
+
+[[nodiscard]] inline bool isOneOf(std::size_t type, std::initializer_list<std::size_t> types) {
+  return std::ranges::contains(types, type);
+}
+
+[[nodiscard]] inline bool isOpener(std::size_t type) {
+  return isOneOf(type, {Lexer::LeftParen, Lexer::LeftBracket, Lexer::LeftBrace, Lexer::BlockOpen, Lexer::HoleOpen});
+}
+
+/// A block's `}` is not one.
+[[nodiscard]] inline bool isCloser(std::size_t type) {
+  return isOneOf(type, {Lexer::RightParen, Lexer::RightBracket, Lexer::RightBrace, Lexer::HoleClose});
+}
+
+[[nodiscard]] inline bool endsOperand(std::size_t type) {
+  return isNameOrLiteral(type) || isCloser(type) || type == Lexer::FormatClose || type == Lexer::Question;
 }
 
 }  // namespace millrace::syntax

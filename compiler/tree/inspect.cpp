@@ -145,7 +145,8 @@ bool reachesOut(Node* root) {
 
 bool hasEffects(Node* root) {
   return reachesOut(root) || leavesTrace(root) || anyThroughCalls(root, [](const Node& node) {
-           return isPrimitive(node, "rt_fail") || (node.is<Foreign>() && node.type->is(Kind::Unit));
+           return isPrimitive(node, "rt_fail") || isPrimitive(node, "rt_fail_to_be_equal") ||
+                  (node.is<Foreign>() && node.type->is(Kind::Unit));
          });
 }
 

@@ -328,6 +328,8 @@ struct Program {
   /// The files that `@library` names, apart from those that are left to the system to find.
   std::vector<std::string> libraryFiles;
   Function* main = nullptr;
+  /// It uses `range`, whose loops need not end as soon as its data does.
+  bool countsFreely = false;
 };
 
 template <typename... Visitors>

@@ -70,7 +70,9 @@ struct ItemsView {
 /// A row that is left out under `on_error="skip"`.
 struct BadRow {
   /// Its file's number in the source, and a number that grows through that file.
-  std::pair<std::size_t, std::int64_t> order;
+  using Order = std::pair<std::size_t, std::int64_t>;
+
+  Order order;
   /// Empty if it does not come straight from a file.
   std::string file;
   /// For a format without lines, the number of the record.

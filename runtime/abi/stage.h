@@ -94,6 +94,8 @@ struct Stage {
   const FoldType* fold;
   const Column* outputColumns;
   std::int64_t outputColumnCount;
+  /// For people: a line for each step.
+  const char* steps;
 };
 
 }  // namespace millrace::rt

@@ -21,6 +21,12 @@ std::string expectationOf(const Shape& shape) {
   return shape.isNested() ? "an object" : withArticle(shape);
 }
 
+/// A wrapper of Extended JSON would be lost, and any value in a `string` would become one.
+bool wouldChange(char first, Scalar::Kind found, const Shape& shape) {
+  if (first == '{' && found != Scalar::Kind::Object) return true;
+  return shape.is(Kind::String) && first != '"' && found != Scalar::Kind::Null;
+}
+
 /// MongoDB's mapReduce, for one, counts in doubles.
 bool parseWholeNumber(Str text, Cell& cell) {
   const std::optional<Decimal> whole = parseDecimal(text.view(), 0, ExtraPlaces::Refuse);
@@ -31,7 +37,7 @@ bool parseWholeNumber(Str text, Cell& cell) {
 }  // namespace
 
 struct Reader::Misfit : std::exception {
-  enum class Cause : std::uint8_t { Value, Key, Missing, NewKey, TwoKeys };
+  enum class Cause : std::uint8_t { Value, Key, Missing, NewKey, TwoKeys, WouldChange };
 
   Misfit(Cause why, std::int64_t where, const Shape* wanted) : cause(why), at(where), shape(wanted) {}
 
@@ -93,6 +99,8 @@ Reader::Reader(const FileRead& file, const Spellings& spellings, CellBatch& batc
 
 std::int64_t Reader::readAny(Str text, std::int64_t at, Cell& cell) {
   Scalar found = scanScalar(text, at, arena_);
+  if (spellings_.isRewritten && wouldChange(text.data[at], found.kind, *shape_))
+    throw Misfit(Misfit::Cause::WouldChange, at, shape_);
   if (found.kind == Scalar::Kind::Null && (shape_->isOptional || shape_->text != Shape::Text::Json)) {
     if (!shape_->isOptional) throw Misfit(Misfit::Cause::Value, at, shape_);
     cell = kNullCell;
@@ -284,6 +292,9 @@ CellBatch::Problem Reader::explain(Str text, const Misfit* misfit) const {
   if (misfit->cause == Key) return {.message = "the key " + fault.found + " is not " + withArticle(shape)};
   if (misfit->cause == TwoKeys) return {.message = "two keys could be `" + label + "`, of which one is " + holder};
   const std::string fact = holder + " holds " + fault.found;
+  if (misfit->cause == WouldChange)
+    return {.message = fact + ", which would change if it were written back as " + withArticle(shape) +
+                       "\nhelp: to convert the old rows, `read` them and `write` a new file"};
   if (spellings_.isGuessed) {
     return contradiction(fact + ", but was guessed to be " +
                          (shape.text == Shape::Text::Unseen ? "empty" : "`" + spell(shape) + "`"));

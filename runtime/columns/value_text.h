@@ -24,6 +24,8 @@ struct Spellings {
   bool isOdps = false;
   /// By the stricter rules of guessed_fields.h.
   bool isGuessed = false;
+  /// The JSON is to be written back, so a value must be one that its type would be written as.
+  bool isRewritten = false;
 
   /// Throws JobError if the format is wrong.
   void useDateFormat(const std::string& format);

@@ -50,19 +50,37 @@ void BadRows::declare(std::int64_t table, const std::string& rejects, const Inpu
   file.rows = std::make_unique<SpillingShuffle>(pager_, tempDir_);
 }
 
+void BadRows::resume(std::int64_t table, const std::string& rejects, const InputFiles& source,
+                     std::optional<BadRow::Order> lastKept) {
+  const bool isFirst = !rejects.empty() && !goTo(plainPath(rejects));
+  declare(table, rejects, source);
+  if (rejects.empty()) return;
+  File& file = files_.at(reads_[table].file);
+  if (isFirst && openAsStaged(rejects, Staging()) != nullptr) {
+    file.options.addsToOld = true;
+    file.isStale = false;
+  }
+  if (file.options.addsToOld) reads_[table].lastKept = lastKept;
+}
+
+std::optional<BadRow::Order> BadRows::lastUnreadable(std::int64_t table) const {
+  const auto found = reads_.find(table);
+  return found == reads_.end() ? std::nullopt : found->second.lastUnreadable;
+}
+
 void BadRows::addUnreadable(std::int64_t table, BadRow row) {
   Read& read = reads_.at(table);
   if (read.lastUnreadable >= row.order) return;
   read.lastUnreadable = row.order;
-  addRejected(table, std::move(row));
+  add(table, std::move(row), read.lastKept >= read.lastUnreadable);
 }
 
-void BadRows::addRejected(std::int64_t table, BadRow row) {
-  const Read& read = reads_.at(table);
+void BadRows::add(std::int64_t table, BadRow row, bool isKeptAlready) {
+  const Read& read = reads_[table];
   const Entry entry{read.number, std::move(row)};
   ++count_;
   if (!first_ || orderOf(entry) < orderOf(*first_)) first_ = entry;
-  if (read.file.empty()) return;
+  if (read.file.empty() || isKeptAlready) return;
   File& file = files_.at(read.file);
   const auto order = std::to_array<std::uint64_t>(
       {std::byteswap(static_cast<std::uint64_t>(read.number)), std::byteswap(entry.second.order.first),
@@ -95,7 +113,10 @@ void BadRows::write(File& file) {
   const std::vector<Shape> columns{{.name = "file"}, {.name = "line"}, {.name = "reason"}, {.name = "text"}};
   if (!std::exchange(file.isStale, false)) return;
   for (Piece& piece : file.writer.output.take()) file.rows->add(std::move(piece));
-  const auto writer = makeFileWriter(staging_.create(file.options.path), file.options, columns);
+  std::unique_ptr<Output> output = staging_.create(file.options.path);
+  if (const auto old = file.options.addsToOld ? openAsStaged(file.options.path, Staging()) : nullptr)
+    copyAll(*old, *output);
+  const auto writer = makeFileWriter(std::move(output), file.options, columns);
   // They are kept again, since the file is written anew if more come.
   std::exchange(file.rows, std::make_unique<SpillingShuffle>(pager_, tempDir_))->sort([&](Source& sorted) {
     for (const auto morsel = sorted.newMorsel(); morsel->claim();) {

@@ -19,9 +19,14 @@ class BadRows {
 
   /// Each time that a read which skips is written. `rejects` may be empty.
   void declare(std::int64_t table, const std::string& rejects, const InputFiles& source);
+  /// The same for one of an earlier entry at the prompt. Its rejects stay, and hold the unreadable rows up to
+  /// `lastKept`.
+  void resume(std::int64_t table, const std::string& rejects, const InputFiles& source,
+              std::optional<BadRow::Order> lastKept);
+  [[nodiscard]] std::optional<BadRow::Order> lastUnreadable(std::int64_t table) const;
   /// In input order. Those of a source that is scanned again are not counted again.
   void addUnreadable(std::int64_t table, BadRow row);
-  void addRejected(std::int64_t table, BadRow row);
+  void addRejected(std::int64_t table, BadRow row) { add(table, std::move(row), false); }
   /// Brings the `rejects=` files up to date.
   void write();
   /// Only those that a `read` is about to find.
@@ -39,7 +44,8 @@ class BadRows {
     std::int64_t number;
     /// The plainPath() of its rejects, or empty.
     std::string file;
-    std::optional<decltype(BadRow::order)> lastUnreadable;
+    std::optional<BadRow::Order> lastUnreadable;
+    std::optional<BadRow::Order> lastKept;
   };
   struct File {
     WriteOptions options;
@@ -50,6 +56,7 @@ class BadRows {
     bool isStale = true;
   };
 
+  void add(std::int64_t table, BadRow row, bool isKeptAlready);
   void write(File& file);
   static void keep(File& file, std::string_view key, std::string_view line);
 

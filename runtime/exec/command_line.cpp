@@ -144,7 +144,9 @@ void addJobOptions(CLI::App& app, JobOptions& options) {
   app.add_option("--library", options.libraries, "A shared library with the script's `extern fn`s; may be repeated")
       ->option_text("PATH")
       ->allow_extra_args(false);
-  app.add_flag("--quiet", options.quiet, "Leave out notes on standard error; errors and prints stay");
+  app.add_flag("--quiet", options.quiet, "Leave out notes and the progress bar; errors and prints stay");
+  app.add_flag("--stats", options.stats, "Show each stage's rows, bytes, time, memory and heaviest keys");
+  app.add_option("--report", options.report, "Write the same as a web page")->option_text("FILE");
   app.set_help_flag("-h,--help", "Show this help");
 }
 

@@ -19,12 +19,17 @@ struct JobOptions {
   /// In bytes.
   std::optional<std::size_t> memory;
   bool quiet = false;
+  bool stats = false;
+  /// Empty unless given.
+  std::string report;
   /// Empty unless given.
   std::string tempDir;
   /// Where to look for an `extern fn`, in order.
   std::vector<std::string> libraries;
   /// One for each of the program's parameters: a value of its kind, or none where the default applies.
   std::vector<std::optional<ParamValue>> params;
+
+  [[nodiscard]] bool wantsStatistics() const { return stats || !report.empty(); }
 };
 
 /// Reads a job's command line, of which `argv[0]` is the name to show in help.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/abi/error.h"
+#include "runtime/watch/progress_bar.h"
 
 namespace millrace::rt {
 namespace {
@@ -69,6 +70,7 @@ void Console::send(std::string_view bytes) {
     return;
   }
   try {
+    const auto way = isTerminal_ ? ProgressBar::makeWayFor(bytes) : std::unique_lock<std::mutex>();
     output_->write(bytes);
   } catch (const OutputClosed&) {
     output_.reset();
@@ -79,6 +81,7 @@ void Console::send(std::string_view bytes) {
 void printToStandardError(std::string_view text) {
   if (text.empty()) return;
   const std::string shown = isatty(STDERR_FILENO) != 0 ? safeForTerminal(text) : std::string(text);
+  const auto way = ProgressBar::makeWayFor(shown);
   // There is nowhere left to report a failure to.
   static_cast<void>(std::fwrite(shown.data(), 1, shown.size(), stderr));
 }

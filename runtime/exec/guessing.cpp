@@ -26,7 +26,10 @@ void takeIn(ColumnGuess& row, const Contradiction& contradiction, const Spelling
   }
 }
 
+bool isOfEarlierEntry(const Job& job) { return job.session != nullptr && job.guessing.table < job.session->firstNewId; }
+
 std::string whyNotStartOver(const Job& job) {
+  if (isOfEarlierEntry(job)) return "the table has the types that were guessed from its first rows when it was entered";
   if (!job.guessing.hasCompiler) return "a built executable keeps the types that it was built with";
   if (job.staging.writesThrough()) return "the job cannot start over, since it has written to a pipe or a device";
   if (job.files.at(job.guessing.table).list->hasPipes() || !job.pipes.canReplay())
@@ -39,7 +42,7 @@ std::string whyNotStartOver(const Job& job) {
 
 void rt_declare_guess(Task& task, std::int64_t table, Str row, bool isFinal) {
   task.job->files.at(table).options.spellings.isGuessed = true;
-  task.job->guessing.rows[table] = unpackShape(row.data);
+  task.job->files.at(table).guessedRow = unpackShape(row.data);
   if (!isFinal) task.job->guessing.doubtful.insert(table);
 }
 
@@ -60,7 +63,7 @@ void startScan(Job& job, std::int64_t table, Reading& reading) {
   if (guessing.doubtful.contains(table)) guessing.scanned.insert(table);
   // The compiler has read all of a file that has an empty column, and holds the output if the job may rewrite it.
   const bool mayHaveMissedRows = !guessing.hasCompiler || reading.files->hasPipes() || job.console.isHolding();
-  for (auto [guessed, column] : std::views::zip(guessing.rows.at(table).parts, reading.columns)) {
+  for (auto [guessed, column] : std::views::zip(job.files.at(table).guessedRow.parts, reading.columns)) {
     if (std::ranges::contains(reading.options.jsonText, guessed.name)) continue;
     column.shape = guessed;
     if (!column.isUsed) continue;
@@ -76,17 +79,18 @@ void releaseIfSettled(Job& job) {
 }
 
 StartOver reconsider(Job& job, const Contradiction& contradiction) {
-  const auto& [files, options] = job.files.at(job.guessing.table);
-  Guess guess{.row = ColumnGuess(job.guessing.rows.at(job.guessing.table))};
+  const Job::Files& read = job.files.at(job.guessing.table);
+  Guess guess{.row = ColumnGuess(read.guessedRow)};
   if (job.pipes.canReplay()) {
     // All of the input, so that one start more, or one change to the script, is enough.
-    Guess surveyed = surveyColumns(files, options);
-    if (guess.widen(surveyed) && canStartOver(job)) return {.table = job.guessing.table, .guess = std::move(surveyed)};
+    Guess surveyed = surveyColumns(read.list, read.options);
+    if (guess.widen(surveyed) && canStartOver(job) && !isOfEarlierEntry(job))
+      return {.table = job.guessing.table, .guess = std::move(surveyed)};
   } else {
-    takeIn(guess.row, contradiction, options.spellings);
+    takeIn(guess.row, contradiction, read.options.spellings);
   }
   JobError error(std::string(contradiction.what()) + "\nnote: " + whyNotStartOver(job) +
-                 "\nhelp: give `read` the types: " + spellColumns(options.apply(guess.row.rowShape())));
+                 "\nhelp: give `read` the types: " + spellColumns(read.options.apply(guess.row.rowShape())));
   error.setContext(contradiction.context());
   throw JobError(error);
 }
@@ -94,10 +98,10 @@ StartOver reconsider(Job& job, const Contradiction& contradiction) {
 std::optional<StartOver> reconsider(Job& job) {
   for (const std::int64_t table : job.guessing.scanned) {
     if (!canStartOver(job)) break;
-    Guess guess{.row = ColumnGuess(job.guessing.rows.at(table))};
-    const auto& [files, options] = job.files.at(table);
+    const Job::Files& read = job.files.at(table);
+    Guess guess{.row = ColumnGuess(read.guessedRow)};
     try {
-      Guess surveyed = surveyColumns(files, options);
+      Guess surveyed = surveyColumns(read.list, read.options);
       if (guess.widen(surveyed)) return StartOver{.table = table, .guess = std::move(surveyed)};
     } catch (const JobError&) {
       // The input has gone, and the first error is the one to report.

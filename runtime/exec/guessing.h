@@ -30,8 +30,7 @@ struct Guessing {
   /// False in a built executable.
   bool hasCompiler = false;
   std::int64_t scansLeft = std::numeric_limits<std::int64_t>::max();
-  /// For each table, what it was compiled for.
-  std::map<std::int64_t, Shape> rows;
+
   /// Those that may yet turn out wrong, and of them those that have been scanned.
   std::set<std::int64_t> doubtful;
   std::set<std::int64_t> scanned;

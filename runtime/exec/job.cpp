@@ -16,29 +16,13 @@
 #include <limits>
 #include "runtime/abi/tuning.h"
 #include "runtime/columns/guessed_fields.h"
+#include "runtime/exec/interruption.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/memory/large_stack.h"
 #include "runtime/spill/budget.h"
 
 namespace millrace::rt {
 namespace {
-
-void handleSignals() {
-  const auto stop = [](int signal) {
-    abandonStagedFiles();
-    const std::string_view message = Staging::hasBegunToCommit()
-                                         ? "error: interrupted at the end; some or all outputs are new\n"
-                                         : "error: interrupted; no file or collection has changed\n";
-    std::ignore = write(STDERR_FILENO, message.data(), message.size());
-    _exit(128 + signal);
-  };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // One that the caller ignores, as `nohup` does, stays ignored.
-    if (std::signal(signal, stop) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
-  }
-  // These become errors from `write`.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
-}
 
 std::optional<std::size_t> numberInEnvironment(const char* name) {
   const char* text = std::getenv(name);
@@ -79,14 +63,17 @@ void report(const JobError& error) {
   printToStandardError(withoutPasswords(text));
 }
 
-void showCounters(const Counters& counters) {
-  for (const auto& [name, total] : counters.all())
-    printToStandardError(std::format("{}: {}\n", printable(name), total));
+std::string spellCounters(const Counters& counters) {
+  std::string text;
+  for (const auto& [name, total] : counters.all()) text += std::format("{}: {}\n", printable(name), total);
+  return text;
 }
 
 std::optional<StartOver> runMain(const Program& program, Job& job) {
-  Task task;
+  Task own;
+  Task& task = job.session != nullptr ? job.session->task : own;
   task.job = &job;
+  task.callDepth = 0;
   guardStack(task);
   try {
     const LastResort makeRoom([&] { job.pageOutKept(); });
@@ -102,37 +89,61 @@ std::optional<StartOver> runMain(const Program& program, Job& job) {
   return std::nullopt;
 }
 
-std::expected<int, StartOver> runToEnd(const Program& program, Job& job) {
-  try {
-    if (std::optional<StartOver> again = runMain(program, job)) return std::unexpected(std::move(*again));
-  } catch (const JobError&) {
-    // What was printed before the error still counts, but a closed pipe must not hide the error.
-    job.console.flushQuietly();
-    if (!job.options.quiet) printToStandardError(job.notes.spell());
-    throw;
-  }
+void commit(Job& job) {
   job.console.release();
   job.console.flush();
   job.badRows.write();
   job.updates.commit();
-  if (job.options.quiet) return 0;
-  printToStandardError(job.notes.spell() + job.badRows.spell());
-  showCounters(job.counters);
+}
+
+/// Nothing that goes wrong here may hide why the job failed, or make one that succeeded seem to have failed.
+void sumUp(Job& job, bool hasFailed) {
+  if (!job.options.quiet) printToStandardError(job.notes.spell() + (hasFailed ? "" : job.badRows.spell()));
+  try {
+    printToStandardError(job.watcher.finish(job.counters, hasFailed));
+  } catch (const JobError& error) {
+    printToStandardError(std::string("warning: ") + error.what() + "\n");
+  }
+  const std::string counters = spellCounters(job.counters);
+  const bool areNews = job.session == nullptr || counters != spellCounters(job.session->tables.counters);
+  if (!hasFailed && areNews && (!job.options.quiet || job.options.stats)) printToStandardError(counters);
+}
+
+std::expected<int, StartOver> runToEnd(const Program& program, Job& job) {
+  try {
+    if (std::optional<StartOver> again = runMain(program, job)) return std::unexpected(std::move(*again));
+  } catch (const OutputClosed&) {
+    sumUp(job, /*hasFailed=*/false);
+    throw;
+  } catch (const std::exception&) {
+    // What was printed before the error still counts, but a closed pipe must not hide the error.
+    job.console.flushQuietly();
+    sumUp(job, /*hasFailed=*/true);
+    throw;
+  }
+  if (job.session == nullptr) commit(job);
+  sumUp(job, /*hasFailed=*/false);
+  if (job.session != nullptr) keepTables(job);
   return 0;
 }
 
 std::expected<int, StartOver> runReporting(const Program& program, const JobOptions& options, Pipes& pipes,
-                                           bool hasCompiler) {
+                                           bool hasCompiler, Session* session) {
   try {
     std::expected<int, StartOver> outcome;
     runWithThreads(fitToMemory(options), [&] {
-      Job job(program, options, pipes);
+      Job job(program, options, pipes, session == nullptr ? Tables() : session->tables);
       job.guessing.hasCompiler = hasCompiler;
+      job.session = session;
       outcome = runToEnd(program, job);
     });
     return outcome;
   } catch (const OutputClosed&) {
+    // An entry has not stored its variables.
+    if (session != nullptr) throw;
     return 0;
+  } catch (const Interrupted&) {
+    throw;
   } catch (const LinkError& error) {
     report(error);
     return 2;
@@ -146,26 +157,33 @@ std::expected<int, StartOver> runReporting(const Program& program, const JobOpti
   return 1;
 }
 
-std::expected<int, StartOver> start(const Program& program, const JobOptions& options, Pipes& pipes, bool hasCompiler) {
+std::expected<int, StartOver> start(const Program& program, const JobOptions& options, Pipes& pipes, bool hasCompiler,
+                                    Session* session) {
   handleSignals();
   shrinkIfAsked();
   pipes.startOver(/*isPeeking=*/false);
   std::expected<int, StartOver> outcome;
-  runOnLargeStack([&] { outcome = runReporting(program, options, pipes, hasCompiler); });
+  runOnLargeStack([&] { outcome = runReporting(program, options, pipes, hasCompiler, session); });
   return outcome;
 }
 
 }  // namespace
 
+void rt_commit_entry(Task& task) {
+  rt_poll_interruption();
+  commit(*task.job);
+}
+
 int millrace_run(const Program& program, int argc, const char* const* argv) {
   const auto options = parseCommandLine(program, argc, argv);
   if (!options) return options.error();
   Pipes pipes(options->tempDir);
-  return start(program, *options, pipes, /*hasCompiler=*/false).value();
+  return start(program, *options, pipes, /*hasCompiler=*/false, nullptr).value();
 }
 
-std::expected<int, StartOver> runJob(const Program& program, const JobOptions& options, Pipes& pipes) {
-  return start(program, options, pipes, /*hasCompiler=*/true);
+std::expected<int, StartOver> runJob(const Program& program, const JobOptions& options, Pipes& pipes,
+                                     Session* session) {
+  return start(program, options, pipes, /*hasCompiler=*/true, session);
 }
 
 void runWithThreads(std::optional<int> threads, const std::function<void()>& work) {
@@ -178,6 +196,8 @@ void runWithThreads(std::optional<int> threads, const std::function<void()>& wor
 
 GivenValues evaluate(const Program& program, JobOptions options) {
   options.libraries.clear();
+  options.report.clear();
+  options.quiet = true;
   Pipes pipes(options.tempDir);
   Job job(program, std::move(options), pipes);
   job.console.hold(pipes.tempDir());

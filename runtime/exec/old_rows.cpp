@@ -40,7 +40,8 @@ Shape likened(Shape found, const Shape& wanted, Format format) {
     found.parts.front() = likened(found.parts.front(), wanted.parts.front(), format);
     return found;
   }
-  return (found.isNested() ? wanted.isNested() : fitsScalar(found, wanted, format)) ? wanted : found;
+  const bool fits = found.isNested() ? wanted.isNested() : fitsScalar(found, wanted, format);
+  return fits ? wanted : found;
 }
 
 std::vector<std::string> filesOf(const WriteOptions& options, const Staging& staging) {
@@ -84,6 +85,7 @@ bool startsAlike(std::string_view start, std::string_view header, const WriteOpt
 ReadOptions optionsToRead(const WriteOptions& written, std::vector<std::string> source) {
   ReadOptions options{.source = std::move(source), .missingOk = true, .hasHeader = written.hasHeader};
   options.format = {.format = written.format, .compression = written.compression};
+  options.spellings.isRewritten = isJson(written.format);
   if (written.format == Format::Odps) return options;
   options.separator = written.separator;
   if (!written.null.empty()) options.nullSpellings = {written.null};

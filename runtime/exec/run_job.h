@@ -16,8 +16,12 @@
 
 namespace millrace::rt {
 
+struct Session;
+
 /// Gives the exit status, with any error reported. `pipes` holds what has been sampled of them.
-[[nodiscard]] std::expected<int, StartOver> runJob(const Program& program, const JobOptions& options, Pipes& pipes);
+/// An entry of a `session` may throw Interrupted or OutputClosed.
+[[nodiscard]] std::expected<int, StartOver> runJob(const Program& program, const JobOptions& options, Pipes& pipes,
+                                                   Session* session = nullptr);
 
 /// Runs `work` with a job's threads: one for each core, unless their number is given.
 void runWithThreads(std::optional<int> threads, const std::function<void()>& work);

@@ -65,8 +65,9 @@ class StageJob {
     Progress progress;
   };
 
-  static Outlet into(auto& collector) {
-    return {.take = [&collector](Piece& piece) {
+  Outlet into(auto& collector) {
+    return {.take = [this, &collector](Piece& piece) {
+      job_.watcher.countOutput(piece, RowForm::Records);
       collector.add(std::move(piece));
       return true;
     }};
@@ -93,6 +94,13 @@ class StageJob {
       runStage(source, workers_, workFor(feed, outlet), outlet.progress);
       return !outlet.progress.isDone && outlet.progress.rowsLeft != 0;
     };
+    if (feed.from == Feed::From::Join) {
+      runJoin(index, consume);
+      return;
+    }
+    if (feed.from == Feed::From::Files) resumeRead(job_, feed.id);
+    guardStack(*workers_.front());
+    job_.watcher.beginFeed(feed, bytesOf(feed), *workers_.front());
     switch (feed.from) {
       case Feed::From::Files: runFiles(feed, consume); break;
       case Feed::From::Items: consume(*openItems((*feed.items)->size)); break;
@@ -100,8 +108,15 @@ class StageJob {
       case Feed::From::Total: runGroups(feed, consume); break;
       case Feed::From::Sorted: job_.shuffled.extract(feed.id).mapped().sort(consume); break;
       case Feed::From::Kept: consume(*openRecords(job_.kept.at(feed.id))); break;
-      case Feed::From::Join: runJoin(index, consume); break;
+      case Feed::From::Join: std::unreachable();
     }
+    job_.watcher.endFeed(feed);
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> bytesOf(const Feed& feed) const {
+    if (feed.from == Feed::From::Files) return job_.files.at(feed.id).list->totalBytes();
+    if (feed.from == Feed::From::Items) return std::nullopt;
+    return feed.from == Feed::From::Kept ? totalBytes(job_.kept.at(feed.id)) : job_.shuffled.at(feed.id).totalBytes();
   }
 
   void runGroups(const Feed& feed, const SpillingShuffle::Consume& consume) {
@@ -184,7 +199,11 @@ class StageJob {
       constexpr std::size_t kShownBytes = 400;
       return printable(feed.describe(task, view).view().substr(0, kShownBytes));
     };
-    StageWork work{.run = feed.run, .afterMorsel = outlet.afterMorsel, .deliver = deliver};
+    const auto run = [&](Task& task, const void* view) {
+      job_.watcher.see(feed, task, view);
+      feed.run(task, view);
+    };
+    StageWork work{.run = run, .afterMorsel = outlet.afterMorsel, .deliver = deliver};
     if (feed.describe != nullptr) work.describe = describe;
     return work;
   }
@@ -201,7 +220,10 @@ class StageJob {
       worker->numberPartition = [&](const auto& values) { return destination.numberPartition(values); };
     }
     destination.begin(headingsOf(stage_));
-    runAll({.take = [&](const Piece& piece) { return destination.add(piece); }});
+    runAll({.take = [&](const Piece& piece) {
+      job_.watcher.countOutput(piece, destination.style().form);
+      return destination.add(piece);
+    }});
     destination.finish();
   }
 
@@ -216,7 +238,9 @@ class StageJob {
 
   void runToFold(SpillingShuffle& shuffle) {
     std::deque<FoldTable> tables;
-    for (const auto& worker : workers_) worker->fold = &tables.emplace_back(*stage_.fold);
+    std::vector<KeyCensus> censuses(workers_.size());
+    for (auto [worker, census] : std::views::zip(workers_, censuses))
+      worker->fold = &tables.emplace_back(*stage_.fold, job_.watcher.keepsStatistics() ? &census : nullptr);
     Outlet outlet = into(shuffle);
     // A table knows its own size, but not that of the strings and sketches in its states.
     outlet.afterMorsel = [&](Task& task) {
@@ -228,8 +252,10 @@ class StageJob {
     runAll(std::move(outlet));
     tbb::parallel_for_each(workers_, [](const auto& worker) { worker->fold->drain(*worker); });
     for (const auto& worker : workers_) {
-      for (Piece& piece : worker->output.take()) shuffle.add(std::move(piece));
+      std::ranges::for_each(worker->output.take(), into(shuffle).take);
     }
+    for (const KeyCensus& census : std::views::drop(censuses, 1)) censuses.front().merge(census);
+    job_.watcher.keepHeaviest(stage_, censuses.front(), *workers_.front());
   }
 
   void runToTop(SpillingShuffle& shuffle) {
@@ -241,18 +267,14 @@ class StageJob {
       if (task.topK->heldBytes() > shareOfMemory()) task.output.append(task.topK->take());
     };
     runAll(std::move(outlet));
-    for (TopK& top : tops) {
-      for (Piece& piece : top.take()) shuffle.add(std::move(piece));
-    }
+    for (TopK& top : tops) std::ranges::for_each(top.take(), into(shuffle).take);
   }
 
   std::vector<Piece> runToSample() {
     Sample sample = job_.samples.at(stage_.destinationId);
     BlockWriter picked;
     Spool records(job_.pager);
-    const auto keep = [&] {
-      for (Piece& piece : picked.take()) records.add(std::move(piece));
-    };
+    const auto keep = [&] { std::ranges::for_each(picked.take(), into(records).take); };
     const auto pick = [&](const Piece& piece) {
       sample.pick(piece.bytes, picked);
       if (picked.openBytes() >= tuning().morselBytes || piece.bytes.size() > tuning().morselBytes) keep();
@@ -273,14 +295,7 @@ class StageJob {
   Workers workers_ = makeWorkers(job_.pager);
 };
 
-}  // namespace
-
-void rt_run_stage(Task& task, const Stage& stage) {
-  Job& job = *task.job;
-  releaseIfSettled(job);
-  job.console.flush();
-  const LastResort none(nullptr);
-  StageJob(job, stage).run();
+void makeRoomForNextStage(Job& job) {
   if (crowdsNextStage()) job.pageOutKept();
   for (std::vector<Piece>& side : std::views::values(job.sides)) {
     if (crowdsNextStage()) job.pager.pageOut(side);
@@ -288,6 +303,27 @@ void rt_run_stage(Task& task, const Stage& stage) {
   for (SpillingShuffle& shuffle : std::views::values(job.shuffled)) {
     if (crowdsNextStage()) shuffle.spill();
   }
+}
+
+}  // namespace
+
+void rt_run_stage(Task& task, const Stage& stage) {
+  Job& job = *task.job;
+  job.watcher.beginStage(stage);
+  try {
+    releaseIfSettled(job);
+    job.console.flush();
+    const LastResort none(nullptr);
+    StageJob(job, stage).run();
+    makeRoomForNextStage(job);
+  } catch (...) {
+    job.stageError = std::current_exception();
+  }
+  job.watcher.endStage(stage);
+}
+
+void rt_end_stage(Task& task) {
+  if (task.job->stageError) std::rethrow_exception(std::exchange(task.job->stageError, nullptr));
 }
 
 }  // namespace millrace::rt

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <algorithm>
+#include "runtime/exec/interruption.h"
 #include "runtime/memory/memory_limit.h"
 #include "runtime/spill/budget.h"
 #include "runtime/spill/pager.h"
@@ -80,7 +81,11 @@ class StageRun {
     if (!idle_.try_pop(token)) token = tokens_.emplace_back(std::make_unique<Token>(source_.newMorsel())).get();
     token->number = claimed_++;
     bool more = false;
-    if (!isEnding_) attempt(*token, [&](Token& next) { more = next.morsel->claim(); });
+    if (!isEnding_)
+      attempt(*token, [&](Token& next) {
+        rt_poll_interruption();
+        more = next.morsel->claim();
+      });
     if (!more && !token->error) flow.stop();
     return token;
   }

@@ -38,6 +38,7 @@ void rt_forget_rows(Task& task, std::int64_t table) {
 
 void rt_share_rows(Task& task, std::int64_t table, std::int64_t from) {
   task.job->kept[table] = task.job->kept.at(from);
+  task.job->watcher.share(table, from);
 }
 
 std::int64_t rt_kept_row_count(Task& task, std::int64_t table) {

@@ -7,7 +7,9 @@
 
 namespace millrace::rt {
 
+/// It keeps any error for rt_end_stage(), so that what was frozen for the stage can be thawed in between.
 MR_EXPORT void rt_run_stage(Task& task, const Stage& stage);
+MR_EXPORT void rt_end_stage(Task& task);
 
 MR_EXPORT void rt_declare_limit(Task& task, Site site, std::int64_t table, std::int64_t count);
 MR_EXPORT void rt_declare_sample(Task& task, Site site, std::int64_t table, double fraction, std::int64_t seed);

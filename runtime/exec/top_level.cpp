@@ -22,6 +22,9 @@ Options takeGiven(Job& job, std::int64_t number) { return std::exchange(job.give
 
 void requireOneUse(const Job& job, const std::string& path) {
   const std::string plain = plainPath(path);
+  if (!job.options.report.empty() && plain == plainPath(job.options.report))
+    throw JobError("`--report` names " + printable(path) +
+                   ", which the script writes\nhelp: put the report somewhere else");
   if (std::error_code ignored;
       job.badRows.goTo(plain) && job.writes.contains(plain) && !std::filesystem::is_other(plain, ignored))
     throw JobError("`rejects=` and `write` both name " + printable(path) + "\nhelp: keep the rejects somewhere else");

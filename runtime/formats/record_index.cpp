@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace millrace::rt {
+namespace {
+
+RecordFault::Kind faultAt(const InputWindow& window, const Dialect& dialect, std::uint32_t position) {
+  using enum RecordFault::Kind;
+  if (dialect.framing != Framing::Lines) return ImpossibleSize;
+  return window.text()[position - 1] == '\r' ? LoneReturn : TextAfterQuote;
+}
+
+}  // namespace
 
 void RecordIndex::reset(std::uint32_t position) {
   begin_ = end_ = position;
@@ -24,11 +33,9 @@ void RecordIndex::extend(InputWindow& window, const Dialect& dialect, std::uint3
       return RecordFault{
           .kind = kind, .start = end_, .field = found.fields, .position = std::max(found.stoppedAt, end_)};
     };
-    if (found.stop == ScanStop::Malformed) {
-      const Kind inText = window.text()[found.stoppedAt - 1] == '\r' ? Kind::LoneReturn : Kind::TextAfterQuote;
-      if (takeFault(window, dialect, faultOf(dialect.framing == Framing::Lines ? inText : Kind::ImpossibleSize)))
-        continue;
-    }
+    if (found.stop == ScanStop::Malformed &&
+        takeFault(window, dialect, faultOf(faultAt(window, dialect, found.stoppedAt))))
+      continue;
     if (window.isAtInputEnd()) {
       if (!takeUnfinished(window, dialect, faultOf(Kind::UnclosedQuote))) return;
     } else if (unfinished >= kMaxRecordBytes) {

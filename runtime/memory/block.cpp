@@ -20,7 +20,7 @@ constexpr std::size_t roundUp(std::size_t size, std::size_t unit) { return (size
 
 /// Up to this, a huge page would mostly be waste.
 constexpr std::size_t kSmallBytes = kBlockBytes / 2;
-constexpr std::align_val_t kAlignment{64};
+constexpr std::size_t kAlignment = 64;
 /// A tiny job touches a few bytes of its first blocks, and clearing a huge page for each would dominate its time.
 constexpr int kBlocksBeforeHugePages = 4;
 
@@ -42,12 +42,12 @@ class Pool {
     held_ += bytes;
     const bool hugePages = bytes != kBlockBytes || ++mapped_ > kBlocksBeforeHugePages;
     lock.unlock();
-    return bytes <= kSmallBytes ? static_cast<char*>(::operator new(bytes, kAlignment)) : map(bytes, hugePages);
+    return bytes <= kSmallBytes ? allocateSmall(bytes) : map(bytes, hugePages);
   }
 
   void give(char* data, std::size_t bytes) {
     if (bytes <= kSmallBytes) {
-      ::operator delete(data, kAlignment);
+      ::operator delete(data - data[-1]);
     } else if (bytes != kBlockBytes) {
       munmap(data, bytes);
     }
@@ -64,6 +64,14 @@ class Pool {
     char* block = free_.back();
     free_.pop_back();
     return block;
+  }
+
+  /// Aligned by hand, since glibc never reuses what its aligned allocation has freed for another of the same size.
+  static char* allocateSmall(std::size_t bytes) {
+    char* start = static_cast<char*>(::operator new(bytes + kAlignment));
+    const std::size_t lead = kAlignment - (reinterpret_cast<std::uintptr_t>(start) % kAlignment);
+    start[lead - 1] = static_cast<char>(lead);
+    return start + lead;
   }
 
   static char* map(std::size_t bytes, bool hugePages) {
@@ -92,22 +100,25 @@ Pool& pool() {
 }
 
 std::atomic<std::size_t> bytesInUse = 0;
+std::atomic<std::size_t> peakBytes = 0;
 thread_local std::function<void()> lastResort;
 
 }  // namespace
 
 std::size_t memoryInUse() { return bytesInUse.load(std::memory_order_relaxed); }
 
+std::size_t takePeakMemory() { return std::max(peakBytes.exchange(0), memoryInUse()); }
+
 LastResort::LastResort(std::function<void()> makeRoom) : outer_(std::exchange(lastResort, std::move(makeRoom))) {}
 LastResort::~LastResort() { lastResort = std::move(outer_); }
 
 Block::Block(std::size_t size) {
   if (size > memoryLimit()) throw std::bad_alloc();
-  const std::size_t bytes =
-      roundUp(size + kPadding, size + kPadding <= kSmallBytes ? std::to_underlying(kAlignment) : kBlockBytes);
+  const std::size_t bytes = roundUp(size + kPadding, size + kPadding <= kSmallBytes ? kAlignment : kBlockBytes);
   if (memoryInUse() + bytes > memoryLimit() && lastResort) lastResort();
   data_ = pool().take(bytes);
-  bytesInUse += bytes;
+  const std::size_t inUse = bytesInUse += bytes;
+  for (std::size_t peak = peakBytes; peak < inUse;) peakBytes.compare_exchange_weak(peak, inUse);
   size_ = bytes - kPadding;
 }
 

@@ -45,6 +45,9 @@ class Block {
 /// The bytes of all the pool's Blocks.
 [[nodiscard]] std::size_t memoryInUse();
 
+/// The most that it has been since the last call.
+[[nodiscard]] std::size_t takePeakMemory();
+
 /// While it lives, an allocation on its thread that would fail first calls `makeRoom`, which must allocate no Block.
 class LastResort {
  public:

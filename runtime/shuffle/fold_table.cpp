@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/abi/tuning.h"
+#include "runtime/shuffle/key_census.h"
 #include "runtime/values/hash.h"
 
 namespace millrace::rt {
@@ -32,12 +33,16 @@ const char* bytesOf(const FoldKey& key) { return reinterpret_cast<const char*>(k
 
 }  // namespace
 
+FoldTable::FoldTable(const FoldType& type, KeyCensus* census) : census_(census), type_(type) {
+  if (census != nullptr) startBatching();
+}
+
 void FoldTable::drain(Task& task) {
   FoldTable* const current = std::exchange(task.fold, this);
   if (batchCount_ != 0) type_.flush(task);
   task.fold = current;
   saveEntries(task);
-  *this = FoldTable(type_);
+  *this = FoldTable(type_, census_);
 }
 
 void* FoldTable::slotOfLongKey(Task& task, Str key) {
@@ -72,6 +77,8 @@ void FoldTable::startBatching() {
 }
 
 std::size_t FoldTable::beginFlush() {
+  if (census_ != nullptr)
+    census_->count({hashes_.data(), batchCount_}, batch_.data(), entrySize(type_), keyWords(type_));
   if (mode_ == Mode::Batched) {
     // Entries must not move between the guesses and their use.
     reserveEntries(count_ + batchCount_);

@@ -38,6 +38,8 @@ struct FoldType {
   void (*flush)(Task&);
 };
 
+class KeyCensus;
+
 /// Entries, each a key and a state, lie in the order that their keys first came, which packs the hot ones together and
 /// lets the index be sparse whatever the size of a state.
 class alignas(64) FoldTable {
@@ -51,8 +53,8 @@ class alignas(64) FoldTable {
     Passing,
   };
 
-  /// Allocates nothing.
-  explicit FoldTable(const FoldType& type) : type_(type) {}
+  /// A `census` is told of every row, for which the table goes without its quickest mode.
+  explicit FoldTable(const FoldType& type, KeyCensus* census = nullptr);
 
   /// Saves every state to the output of `task`, which is the one that filled the table, and starts afresh.
   void drain(Task& task);
@@ -164,6 +166,7 @@ class alignas(64) FoldTable {
   /// The index grows when there are this many entries.
   std::size_t indexCapacity_ = 0;
   FoldAdvisor advisor_;
+  KeyCensus* census_;
   FoldType type_;
 };
 

@@ -13,9 +13,9 @@ namespace millrace::rt {
 namespace {
 
 /// No key is a prefix of another.
-bool isBelow(std::string_view key, std::string_view other) {
-  const std::size_t same = bytes::mismatch(key.begin(), other.begin(), key.size());
-  return same < key.size() && static_cast<unsigned char>(key[same]) < static_cast<unsigned char>(other.begin()[same]);
+bool isBelow(std::string_view a, std::string_view b) {
+  const std::size_t same = bytes::mismatch(a.begin(), b.begin(), a.size());
+  return same < a.size() && static_cast<unsigned char>(a[same]) < static_cast<unsigned char>(b.begin()[same]);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <system_error>
 #include <utility>
+#include "runtime/storage/meters.h"
 #include "runtime/storage/pipes.h"
 
 namespace millrace::rt {
@@ -10,6 +11,7 @@ SpillFile::SpillFile(std::string folder) : folder_(std::move(folder)), file_(cre
 
 void SpillFile::write(std::uint64_t offset, std::string_view bytes) const {
   if (!file_.writeAt(offset, bytes)) failToWrite();
+  meters().spilledBytes += bytes.size();
 }
 
 void SpillFile::read(std::uint64_t offset, std::span<char> into) const {

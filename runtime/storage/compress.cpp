@@ -25,12 +25,13 @@ class Compressor {
 
  private:
   std::size_t gzip(std::string_view piece, const Block& into) {
-    if (tables_.size() == 0) tables_ = Block(ISAL_DEF_LVL2_DEFAULT);
+    if (tables_.size() == 0) tables_ = Block(ISAL_DEF_LVL3_DEFAULT);
     const auto stream = std::make_unique<isal_zstream>();
     isal_deflate_stateless_init(stream.get());
-    stream->level = 2;
+    // The faster levels hash the address of `stream` by mistake, so now and then their output differs from run to run.
+    stream->level = 3;
     stream->level_buf = reinterpret_cast<std::uint8_t*>(tables_.data());
-    stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+    stream->level_buf_size = ISAL_DEF_LVL3_DEFAULT;
     stream->gzip_flag = IGZIP_GZIP;
     stream->end_of_stream = 1;
     stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(piece.data()));

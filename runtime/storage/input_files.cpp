@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <format>
 #include <map>
 #include "runtime/abi/error.h"
 #include "runtime/memory/block.h"
 #include "runtime/storage/address.h"
+#include "runtime/storage/meters.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/path_pattern.h"
 
@@ -32,6 +34,7 @@ class FileInput final : public Input {
     const std::int64_t count = file_.readAt(start_ + offset, into.first(wanted));
     if (count < 0) failTo("read", name_);
     if (std::cmp_less(count, wanted)) failTo("read", name_, "the file shrank while the job was running");
+    meters().inputBytes += wanted;
     return wanted;
   }
 
@@ -81,18 +84,7 @@ Opener pipeOpener(std::shared_ptr<Pipe> pipe, InputOptions options) {
   };
 }
 
-Opener openerFor(const std::string& path, InputOptions options, const Staging& staging, Pipes& pipes, bool& hasPipes) {
-  const bool isStandardInput = path == "-";
-  if (auto staged = isStandardInput ? nullptr : staging.find(path)) return stagedOpener(path, std::move(staged));
-  struct stat status{};
-  const int result = isStandardInput ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
-  if (const int error = errno; result != 0) failTo("read", inputName(path), error);
-  if (hasTrueSize(status)) return fileOpener(path, status);
-  if (isStandardInput || !S_ISREG(status.st_mode)) {
-    hasPipes = true;
-    return pipeOpener(pipes.list(path, status.st_dev, status.st_ino), options);
-  }
-  // A regular file is streamed like a pipe, but is not used up.
+Opener streamOpener(const std::string& path, InputOptions options, Pipes& pipes) {
   if (options.readRepeatedly) return pipeOpener(std::make_shared<Pipe>(path, pipes.tempDir()), options);
   return [path] { return pipeOpener(std::make_shared<Pipe>(path, ""), {})(); };
 }
@@ -120,9 +112,12 @@ std::shared_ptr<Input> openAsStaged(const std::string& path, const Staging& stag
 
 void forEachPiece(Input& input, const std::function<void(std::string_view)>& take) {
   const Block room(std::size_t{512} << 10);
-  for (std::uint64_t offset = 0; const std::size_t count = input.read(offset, {room.data(), room.size()});
-       offset += count)
+  for (std::uint64_t offset = 0;;) {
+    const std::size_t count = input.read(offset, {room.data(), room.size()});
+    if (count == 0) return;
     take({room.data(), count});
+    offset += count;
+  }
 }
 
 std::shared_ptr<const std::string> readSchemaFile(const std::string& folder, const Staging& staging) {
@@ -136,6 +131,25 @@ std::shared_ptr<const std::string> readSchemaFile(const std::string& folder, con
   return std::make_shared<std::string>(std::move(text));
 }
 
+Opener InputFiles::list(const std::string& path, InputOptions options, const Staging& staging, Pipes& pipes) {
+  const bool isStandardInput = path == "-";
+  if (auto staged = isStandardInput ? nullptr : staging.find(path)) {
+    if (totalBytes_) *totalBytes_ += staged->size();
+    return stagedOpener(path, std::move(staged));
+  }
+  struct stat status{};
+  const int result = isStandardInput ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
+  if (const int error = errno; result != 0) failTo("read", inputName(path), error);
+  if (totalBytes_) *totalBytes_ += status.st_size;
+  version_ += std::format("{} {} {}.{} ", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  if (hasTrueSize(status)) return fileOpener(path, status);
+  // A regular file is streamed like a pipe, but is not used up.
+  if (!isStandardInput && S_ISREG(status.st_mode)) return streamOpener(path, options, pipes);
+  hasPipes_ = true;
+  totalBytes_.reset();
+  return pipeOpener(pipes.list(path, status.st_dev, status.st_ino), options);
+}
+
 InputFiles::InputFiles(const std::vector<std::string>& patterns, InputOptions options, Staging& staging, Pipes& pipes)
     : tempDir_(pipes.tempDir()) {
   std::map<std::string, std::shared_ptr<const std::string>> schemas;
@@ -146,6 +160,7 @@ InputFiles::InputFiles(const std::vector<std::string>& patterns, InputOptions op
   };
   for (const std::string& pattern : patterns) {
     if (isAddress(pattern)) {
+      totalBytes_.reset();
       files_.push_back({.path = addressName(pattern),
                         .address = staging.remote != nullptr ? staging.remote->addressToRead(pattern) : pattern});
       continue;
@@ -156,7 +171,7 @@ InputFiles::InputFiles(const std::vector<std::string>& patterns, InputOptions op
       const bool isSchema = std::filesystem::path(path).filename() == kSchemaFileName;
       if (isSchema && hasWildcards(pattern)) continue;
       files_.push_back({.path = path,
-                        .open = openerFor(path, options, staging, pipes, hasPipes_),
+                        .open = list(path, options, staging, pipes),
                         .schema = path == "-" || isSchema ? nullptr : schemaIn(tableFolderOf(path))});
     }
   }

@@ -31,6 +31,10 @@ class InputFiles {
   [[nodiscard]] const std::string& address(std::size_t index) const { return files_[index].address; }
   /// Whether some input's bytes come only once.
   [[nodiscard]] bool hasPipes() const { return hasPipes_; }
+  /// Two listings have the same only if no file was added, removed or changed in between.
+  [[nodiscard]] const std::string& version() const { return version_; }
+  /// As stored. Nothing if there is a pipe or a collection.
+  [[nodiscard]] std::optional<std::uint64_t> totalBytes() const { return totalBytes_; }
   /// The text of the `__schema__` file of the ODPS table that it belongs to, or null.
   [[nodiscard]] const std::shared_ptr<const std::string>& schema(std::size_t index) const {
     return files_[index].schema;
@@ -49,7 +53,13 @@ class InputFiles {
     std::string address;
   };
 
+  /// Gives how to open it.
+  std::function<std::shared_ptr<Input>()> list(const std::string& path, InputOptions options, const Staging& staging,
+                                               Pipes& pipes);
+
   std::vector<File> files_;
+  std::string version_;
+  std::optional<std::uint64_t> totalBytes_ = 0;
   std::shared_ptr<const std::string> tableSchema_;
   std::string tempDir_;
   bool hasPipes_ = false;

@@ -89,7 +89,8 @@ void clearLeftovers(const std::string& folder) {
   if (!cleared.insert(folder).second) return;
   std::set<std::string> names;
   const FileDescriptor listed = openFolder(folder);
-  for (FolderEntries entries(listed); const char* entry = entries.next();) {
+  FolderEntries entries(listed);
+  while (const char* entry = entries.next()) {
     std::string_view name = entry;
     if (name.ends_with(kMarkSuffix)) name.remove_suffix(kMarkSuffix.size());
     if (name.starts_with(kPrefix) && name.ends_with(kSuffix)) names.emplace(name);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include "runtime/storage/meters.h"
 
 namespace millrace::rt {
 namespace {
@@ -70,6 +71,7 @@ std::size_t Pipe::receive(std::span<char> into) {
   if (const int error = errno; result < 0) failTo("read", inputName(path_), error);
   const auto count = static_cast<std::size_t>(result);
   received_ += count;
+  meters().inputBytes += count;
   if (count == 0) {
     hasEnded_ = true;
     source_.close();

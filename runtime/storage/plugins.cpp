@@ -12,10 +12,7 @@ namespace {
 std::string_view nameOf(Plugin plugin) { return kPluginNames.at(std::to_underlying(plugin)); }
 
 void* loadFromBesideRuntime(Plugin plugin) {
-  Dl_info runtime{};
-  dladdr(reinterpret_cast<void*>(&millrace_carry_plugin), &runtime);
-  const auto path =
-      std::filesystem::path(runtime.dli_fname).replace_filename(std::format("libmillrace_{}.so", nameOf(plugin)));
+  const auto path = runtimeFolder() / std::format("libmillrace_{}.so", nameOf(plugin));
   if (void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL)) return library;
   throw JobError("cannot load a plug-in: " + printable(dlerror()));
 }
@@ -32,6 +29,12 @@ const void* loadPluginExports(Plugin plugin) {
                                              "`--no-parquet`, and with format=\"parquet\" or a `.parquet` path"
                                            : "this executable was built without MongoDB\nhelp: build it without "
                                              "`--no-mongodb`, and with an address that does not end like a file");
+}
+
+std::filesystem::path runtimeFolder() {
+  Dl_info runtime{};
+  dladdr(reinterpret_cast<void*>(&runtimeFolder), &runtime);
+  return std::filesystem::path(runtime.dli_fname).parent_path();
 }
 
 }  // namespace millrace::rt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include "runtime/abi/carried_plugin.h"
 
 namespace millrace::rt {
@@ -12,5 +13,8 @@ const Exports& loadPlugin() {
   static const void* const kExports = loadPluginExports(Which);
   return *static_cast<const Exports*>(kExports);
 }
+
+/// Where the runtime library was loaded from.
+[[nodiscard]] std::filesystem::path runtimeFolder();
 
 }  // namespace millrace::rt

@@ -1,11 +1,12 @@
 # Each case is a test of the `mrc` executable, named by its path: cases/core/wordcount.
-find_program(PYTHON python3 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-# Each also runs as spilled/NAME, where all rows go to disk.
+set(own_cache XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+# Each also runs as spilled/NAME, where all rows go to disk, and code is optimised however small its input.
 function(add_test_both_ways name)
   foreach(each ${name} spilled/${name})
     add_test(NAME ${each} COMMAND ${PYTHON} ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   endforeach()
-  set_tests_properties(spilled/${name} PROPERTIES ENVIRONMENT MILLRACE_SPILL_BYTES=2000)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ${own_cache})
+  set_tests_properties(spilled/${name} PROPERTIES ENVIRONMENT "${own_cache};MILLRACE_SPILL_BYTES=2000;MILLRACE_OPTIMIZE=1")
 endfunction()
 
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests *.case)

@@ -54,7 +54,7 @@ TEST(Checker, NamesEachMistake) {
       {"let total = 1\nprint(totl)", "did you mean `total`"},
       {"print(\"a\".lowr())", "did you mean `lower`"},
       {"let a: strng = \"\"", "did you mean `string`"},
-      {"print(str(1))", "did you mean `string`"},
+      {"print(str(1))", "use `string`"},
       {"let a = 1\nlet a = 2", "already declared"},
       {"let a = 1\na = 2", "not a `var`"},
       {"a = 2", "var a = "},

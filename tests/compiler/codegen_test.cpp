@@ -15,7 +15,7 @@ std::string firstStageOf(const std::string& script) {
   const Compilation compilation("job.mr", script, ".");
   if (!compilation.ok()) return compilation.diagnostics().render(false);
   const std::string ir = backend::optimizedIr(compilation.generate());
-  const std::size_t begin = ir.find("void @mr.stage(");
+  const std::size_t begin = ir.find("void @mr.stage");
   return ir.substr(begin, ir.find("\n}\n", begin) - begin);
 }
 

@@ -62,9 +62,11 @@ class Ranges {
     if (!query_.projection.empty()) options.add("projection", query_.projection);
     std::string bytes;
     std::int64_t count = 0;
-    for (auto cursor = server_->find(server_->address().collection, query_.filter, options);
-         const bson_t* each = cursor.next(); ++count)
+    auto cursor = server_->find(server_->address().collection, query_.filter, options);
+    while (const bson_t* each = cursor.next()) {
       bytes += Document::bytesOf(*each);
+      ++count;
+    }
     if (count != 0) documentBytes_ = std::ssize(bytes) / count;
     return bytes;
   }
@@ -117,7 +119,8 @@ std::shared_ptr<Input> openCollection(const std::string& address, const Reading&
 
   std::set<std::string> names;
   std::int64_t largest = 1;
-  for (auto cursor = server->find(collection, {}, {{"limit", kSampled}}); const bson_t* each = cursor.next();) {
+  auto cursor = server->find(collection, {}, {{"limit", kSampled}});
+  while (const bson_t* each = cursor.next()) {
     names.insert_range(Document(*each).names());
     largest = std::max<std::int64_t>(largest, each->len);
   }

@@ -84,6 +84,13 @@ void RowEncoder::append(const char* record, std::string& documents) {
   documents += document_.bytes();
 }
 
+std::int64_t RowEncoder::takeMillis(const Shape& time, const char*& cursor) const {
+  const std::int64_t micros = rt_get_int(cursor) * (time.is(Kind::Date) ? calendar::kDay : 1);
+  if (micros % kMicrosPerMilli != 0)
+    refuse("has a time that is finer than milliseconds\nhelp: `truncate` it, or write it as a `string`");
+  return micros / kMicrosPerMilli;
+}
+
 void RowEncoder::put(bson_t& to, std::string_view name, const Shape& shape, const char*& cursor) const {
   if (name.contains('\0')) refuse("has a name with a zero byte");
   const char* key = name.begin();
@@ -106,10 +113,7 @@ void RowEncoder::put(bson_t& to, std::string_view name, const Shape& shape, cons
   } else if (shape.is(Kind::Bool)) {
     fits = bson_append_bool(&to, key, size, rt_get_byte(cursor) != 0);
   } else if (shape.isTime()) {
-    const std::int64_t micros = rt_get_int(cursor) * (shape.is(Kind::Date) ? calendar::kDay : 1);
-    if (micros % kMicrosPerMilli != 0)
-      refuse("has a time that is finer than milliseconds\nhelp: `truncate` it, or write it as a `string`");
-    fits = bson_append_date_time(&to, key, size, micros / kMicrosPerMilli);
+    fits = bson_append_date_time(&to, key, size, takeMillis(shape, cursor));
   } else if (shape.is(Kind::Decimal)) {
     const std::string digits = showDecimal(rt_get_decimal(cursor), shape.scale);
     bson_decimal128_t number{};

@@ -35,6 +35,7 @@ class RowEncoder {
   void append(const char* record, std::string& documents);
 
  private:
+  std::int64_t takeMillis(const Shape& time, const char*& cursor) const;
   void put(bson_t& to, std::string_view name, const Shape& shape, const char*& cursor) const;
   void putParts(bson_t& to, const Shape& shape, const char*& cursor) const;
   [[noreturn]] void refuse(const std::string& fact) const;

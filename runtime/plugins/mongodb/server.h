@@ -48,6 +48,7 @@ class Server {
   [[nodiscard]] const Address& address() const { return address_; }
 
   /// It returns once a majority of the servers have its effect on disk, unless the address asks for something else.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): few commands have a reply that matters.
   Document change(const Document& command, bool isForAdmin = false) const;
 
   /// The results of a command such as `find`, which holds a connection until it goes.

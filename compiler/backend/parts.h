@@ -1,0 +1,23 @@
+// The files that executables are made of, and the linker. Functions throw std::runtime_error.
+#pragma once
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace millrace::backend {
+
+/// Of a file in `lib/millrace/bundle`, which is found from where the runtime library is.
+[[nodiscard]] std::string bundlePath(llvm::StringRef name);
+/// The runtime or a plug-in, and the libraries that it needs, in the order of loading.
+[[nodiscard]] std::vector<std::string> libraryNames(llvm::StringRef listName = "libraries.txt");
+
+[[nodiscard]] std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string& path);
+/// Replaces `path` in one step, with a file that may be executed.
+void writeFile(const std::string& path, llvm::StringRef bytes);
+
+/// Links against the libraries that the job will meet, so that a missing symbol shows now, and each gets its version.
+[[nodiscard]] std::unique_ptr<llvm::MemoryBuffer> linkSharedLibrary(const llvm::MemoryBuffer& object);
+
+}  // namespace millrace::backend

@@ -1,0 +1,1 @@
+"""Tests of the tools that need more than a shell. $MRC is the compiler."""
