@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <array>
 #include "compiler/assist/completion.h"
+#include "compiler/diagnostics/source.h"
 #include "compiler/syntax/unfinished.h"
 
 namespace millrace::repl {
@@ -51,8 +52,10 @@ bool TypedInput::continues(std::string_view entry) {
 std::optional<std::string> TypedInput::nextEntry() {
   std::string entry;
   while (const std::optional<char> byte = nextByte()) {
+    if (*byte == '\n' && entry.ends_with('\r')) entry.pop_back();
     if (*byte == '\n' && !continues(entry)) return entry;
     entry += *byte;
+    if (entry == kByteOrderMark) entry.clear();
   }
   return entry.empty() ? std::nullopt : std::optional(entry);
 }
