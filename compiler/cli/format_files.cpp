@@ -6,6 +6,7 @@
 #include "compiler/diagnostics/terminal.h"
 #include "compiler/syntax/format.h"
 #include "runtime/abi/error.h"
+#include "runtime/abi/exit_status.h"
 #include "runtime/storage/staging.h"
 
 namespace millrace::cli {
@@ -13,20 +14,19 @@ namespace millrace::cli {
 namespace {
 
 constexpr int kNeedsFormatting = 1;
-constexpr int kWrongInput = 2;
 
 int formatFile(const std::string& path, bool onlyChecks) {
   const bool isStream = path == "-";
   auto text = readScriptText(isStream ? "/dev/stdin" : path);
   if (!text) {
     reportError(text.error());
-    return kWrongInput;
+    return rt::kWrongInput;
   }
   const SourceFile file(isStream ? "<script>" : path, std::move(*text));
   Diagnostics diagnostics;
   const std::optional<std::string> formatted = formatScript(file, diagnostics);
   reportErrors(diagnostics);
-  if (!formatted) return kWrongInput;
+  if (!formatted) return rt::kWrongInput;
   if (*formatted == file.text() && (onlyChecks || !isStream)) return 0;
   if (onlyChecks) {
     std::cout << rt::printable(file.name()) << " is not formatted\n";

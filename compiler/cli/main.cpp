@@ -17,13 +17,12 @@
 #include "compiler/lsp/server.h"
 #include "compiler/repl/repl.h"
 #include "runtime/abi/error.h"
+#include "runtime/abi/exit_status.h"
 #include "runtime/exec/foreign.h"
 #include "runtime/memory/large_stack.h"
 
 namespace millrace::cli {
 namespace {
-
-constexpr int kWrongInput = 2;
 
 int report(std::string_view message, int status) {
   reportError(message);
@@ -77,9 +76,9 @@ int run(std::span<char*> words) {
     rt::runOnLargeStack([&] { status = serve(readRequest(std::vector<std::string>(words.begin(), words.end()))); });
     return status;
   } catch (const UsageError& error) {
-    return report(error.what(), kWrongInput);
+    return report(error.what(), rt::kWrongInput);
   } catch (const rt::LinkError& error) {
-    return report(error.what(), kWrongInput);
+    return report(error.what(), rt::kWrongInput);
   } catch (const std::exception& error) {
     reportError(error);
     return EXIT_FAILURE;

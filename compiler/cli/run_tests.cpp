@@ -5,16 +5,16 @@
 #include "compiler/driver/compilation.h"
 #include "compiler/driver/modules.h"
 #include "runtime/abi/error.h"
+#include "runtime/abi/exit_status.h"
 
 namespace millrace::cli {
 
 int runTests(const Request& request) {
-  constexpr int kWrongInput = 2;
   const auto& [name, text, folder] = request.script;
   Diagnostics diagnostics;
   const Modules modules(name, text, folder, diagnostics);
   reportErrors(diagnostics);
-  if (!diagnostics.empty()) return kWrongInput;
+  if (!diagnostics.empty()) return rt::kWrongInput;
   const std::vector<ast::Test>& tests = modules.all().back().script.tests;
   if (tests.empty())
     throw UsageError(rt::printable(name) + " has no tests\nhelp: write one like `test \"adds\" { assert 1 + 2 == 3 }`");
@@ -22,7 +22,7 @@ int runTests(const Request& request) {
   for (std::size_t number = 0; number < tests.size(); ++number) {
     Compilation test(name, text, folder, {.words = request.jobArguments}, {.test = number});
     const int status = test.orReport(&Compilation::run);
-    if (!test.ok() && status == kWrongInput) return status;
+    if (!test.ok() && status == rt::kWrongInput) return status;
     std::cout << (status == 0 ? "ok      " : "FAILED  ") << rt::printable(tests[number].name) << '\n' << std::flush;
     failed += status == 0 ? 0 : 1;
   }

@@ -19,15 +19,13 @@
 #include "compiler/optimize/optimize.h"
 #include "compiler/plan/explain.h"
 #include "compiler/plan/extract.h"
+#include "runtime/abi/exit_status.h"
 #include "runtime/abi/job_options.h"
 #include "runtime/exec/foreign.h"
 #include "runtime/exec/run_job.h"
 
 namespace millrace {
 namespace {
-
-constexpr int kFailedJob = 1;
-constexpr int kWrongInput = 2;
 
 /// Guesses need the command line, and that can be read only once the checker has found all the parameters. So in its
 /// first pass, a `read` without columns fails, with an error that has no place.
@@ -168,7 +166,7 @@ struct Compilation::State {
       compileWithGuesses();
       return;
     }
-    if (!diagnostics.empty() && diagnostics.size() == guesser.dataErrorCount()) status = kFailedJob;
+    if (!diagnostics.empty() && diagnostics.size() == guesser.dataErrorCount()) status = rt::kFailedJob;
     pass->guesses = guesser.guesses();
     if (!diagnostics.empty()) return;
     for (const auto& [table, guess] : pass->guesses) {
@@ -243,7 +241,7 @@ bool Compilation::ok() const { return state_->diagnostics.empty() && !state_->st
 
 const Diagnostics& Compilation::diagnostics() const { return state_->diagnostics; }
 
-int Compilation::exitStatus() const { return state_->status.value_or(kWrongInput); }
+int Compilation::exitStatus() const { return state_->status.value_or(rt::kWrongInput); }
 
 int Compilation::orReport(const std::function<int(Compilation&)>& use) {
   const int status = ok() ? use(*this) : 0;

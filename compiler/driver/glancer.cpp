@@ -1,6 +1,7 @@
 #include "compiler/driver/glancer.h"
 
 #include <algorithm>
+#include "compiler/driver/samples.h"
 #include "compiler/tree/make.h"
 #include "compiler/tree/shapes.h"
 #include "runtime/exec/column_survey.h"
@@ -23,8 +24,8 @@ Glancer::Columns Glancer::find(const check::ReadArguments& read) {
     const auto files = std::make_shared<rt::InputFiles>(options.source, rt::InputOptions{}, nothingWritten, pipes);
     if (!files->totalBytes() || std::ranges::contains(options.source, "-")) return unknown;
     const rt::Guess guess = rt::sampleColumns(files, options);
-    const bool isInformed = guess.isFinal || std::ranges::all_of(guess.row.fields(), &rt::ColumnGuess::isInformed);
-    return isInformed ? Columns{.row = types::typeOf(options.apply(guess.row.rowShape())), .guess = 0} : unknown;
+    if (needsSurvey(guess)) return unknown;
+    return {.row = types::typeOf(options.apply(guess.row.rowShape())), .guess = 0};
   } catch (const rt::JobError&) {
     return unknown;
   }

@@ -6,6 +6,10 @@
 
 namespace millrace {
 
+bool needsSurvey(const rt::Guess& guess) {
+  return !guess.isFinal && !std::ranges::all_of(guess.row.fields(), &rt::ColumnGuess::isInformed);
+}
+
 std::size_t Samples::sample(const rt::Options& arguments) {
   const auto known = std::ranges::find(inputs_, arguments, &Input::arguments);
   if (known != inputs_.end()) return known - inputs_.begin();
@@ -17,8 +21,7 @@ std::size_t Samples::sample(const rt::Options& arguments) {
   input.guess = rt::sampleColumns(input.files, input.options);
   inputs_.push_back(std::move(input));
   const std::size_t number = inputs_.size() - 1;
-  if (!guess(number).isFinal && !std::ranges::all_of(guess(number).row.fields(), &rt::ColumnGuess::isInformed))
-    survey(number);
+  if (needsSurvey(guess(number))) survey(number);
   return number;
 }
 

@@ -10,13 +10,15 @@
 
 namespace millrace {
 
+/// Whether a sample has left a column empty, and so says nothing of its type.
+[[nodiscard]] bool needsSurvey(const rt::Guess& guess);
+
 /// What has been learnt of a script's inputs. It outlasts each attempt to compile and run the script.
 class Samples {
  public:
   explicit Samples(const rt::JobOptions& options) : pipes_(options.tempDir), threads_(options.threads) {}
 
-  /// The number of the guess for a `read`. Equal arguments
-  /// share a guess. Files are surveyed if the sample leaves a column empty, since then it says nothing of its type.
+  /// The number of the guess for a `read`. Equal arguments share a guess. Files are surveyed if they need it.
   /// Throws rt::JobError.
   [[nodiscard]] std::size_t sample(const rt::Options& arguments);
   /// Reads all of that input, so that its guess becomes final.

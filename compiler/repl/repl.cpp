@@ -15,6 +15,7 @@
 #include "compiler/driver/session.h"
 #include "compiler/repl/line_editor.h"
 #include "runtime/abi/error.h"
+#include "runtime/abi/exit_status.h"
 #include "runtime/exec/console.h"
 #include "runtime/exec/interruption.h"
 #include "runtime/watch/quantities.h"
@@ -24,9 +25,6 @@ namespace millrace::repl {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kFailed = 1;
-constexpr int kWrongInput = 2;
 
 constexpr std::string_view kHelp = R"(Type any part of a script. A value is printed, and a table shows its first rows.
 
@@ -48,7 +46,7 @@ std::string_view trimmed(std::string_view text) {
 
 int refuse(const std::string& message) {
   reportError(message);
-  return kWrongInput;
+  return rt::kWrongInput;
 }
 
 int print(std::string_view text) {
@@ -78,7 +76,7 @@ class Repl {
     } catch (const std::exception& error) {
       reportError(error);
     }
-    return kFailed;
+    return rt::kFailedJob;
   }
 
   [[nodiscard]] bool isDone() const { return isDone_; }

@@ -12,6 +12,7 @@
 
 #include <cmath>
 #include "runtime/abi/error.h"
+#include "runtime/abi/exit_status.h"
 #include "runtime/memory/block.h"
 #include "runtime/time/time_text.h"
 #include "runtime/values/decimal_text.h"
@@ -20,7 +21,6 @@ namespace millrace::rt {
 namespace {
 
 constexpr int kMaxThreads = 1024;
-constexpr int kUsageStatus = 2;
 
 [[noreturn]] void refuse(const std::string& option, const std::string& wanted, std::string_view text) {
   throw CLI::ValidationError(option + " takes " + wanted + ", not " + showValue(text));
@@ -208,7 +208,7 @@ std::expected<JobOptions, int> parseCommandLine(const Program& program, int argc
   } catch (const CLI::Error& error) {
     std::cerr << "error: " << withoutPasswords(explain(app, error)) << "\nhelp: `" << printable(app.get_name())
               << " --help` lists the options\n";
-    return std::unexpected(kUsageStatus);
+    return std::unexpected(kWrongInput);
   }
   return options;
 }

@@ -14,6 +14,7 @@
 #include <functional>
 
 #include <limits>
+#include "runtime/abi/exit_status.h"
 #include "runtime/abi/tuning.h"
 #include "runtime/columns/guessed_fields.h"
 #include "runtime/exec/interruption.h"
@@ -146,7 +147,7 @@ std::expected<int, StartOver> runReporting(const Program& program, const JobOpti
     throw;
   } catch (const LinkError& error) {
     report(error);
-    return 2;
+    return kWrongInput;
   } catch (const JobError& error) {
     report(error);
   } catch (const std::bad_alloc&) {
@@ -154,7 +155,7 @@ std::expected<int, StartOver> runReporting(const Program& program, const JobOpti
   } catch (const std::exception& error) {
     report(JobError(printable(error.what())));
   }
-  return 1;
+  return kFailedJob;
 }
 
 std::expected<int, StartOver> start(const Program& program, const JobOptions& options, Pipes& pipes, bool hasCompiler,

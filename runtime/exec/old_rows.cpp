@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <ranges>
 #include "runtime/formats/csv_writer.h"
+#include "runtime/storage/encoding.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/path_pattern.h"
 #include "runtime/updates/difference.h"
@@ -74,7 +75,7 @@ Ends endsOf(const WriteOptions& options, const Staging& staging, std::size_t sta
 
 /// Whether rows that are added to the text would be read right.
 bool startsAlike(std::string_view start, std::string_view header, const WriteOptions& options) {
-  if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
+  if (start.starts_with(kByteOrderMark)) start.remove_prefix(kByteOrderMark.size());
   if (options.format == Format::JsonLines) return start.starts_with("{\"");
   header.remove_suffix(1);
   return !options.hasHeader || start.substr(0, start.find_first_of("\r\n")) == header;

@@ -18,8 +18,6 @@ bool canDraw() {
   return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-bool hasGroups(const Feed& feed) { return feed.from == Feed::From::Groups; }
-
 /// From a few of its records, so that watching costs nothing.
 std::uint64_t estimateBytes(const SortedView& view) {
   constexpr std::int64_t kSample = 32;
@@ -93,7 +91,7 @@ void Watcher::beginFeed(const Feed& feed, std::optional<std::uint64_t> totalByte
                  .totalBytes = totalBytes}});
   }
   const auto folded = folded_.extract(feed.id);
-  const bool hasKeys = keepsStatistics() && hasGroups(feed) && feed.describe != nullptr;
+  const bool hasKeys = keepsStatistics() && feed.from == Feed::From::Groups && feed.describe != nullptr;
   weighsGroups_ = hasKeys && folded.empty();
   if (!hasKeys) return;
   current().heaviest.clear();
@@ -112,8 +110,6 @@ void Watcher::endFeed(const Feed& feed) {
   current().bytesIn += static_cast<std::int64_t>(bytes);
   current().rowsIn += rowsSeen_;
   if (std::exchange(weighsGroups_, false)) current().groupedRows = rowsSeen_;
-  rowsSeen_ = 0;
-  feedBytes_ = 0;
 }
 
 void Watcher::see(const Feed& feed, Task& task, const void* view) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <ranges>
 #include "runtime/abi/error.h"
+#include "runtime/storage/encoding.h"
 #include "runtime/storage/path_pattern.h"
 #include "runtime/values/decimal.h"
 
@@ -162,7 +163,7 @@ std::string spellFields(std::span<const Shape> fields) {
 
 OdpsSchema OdpsSchema::parse(std::string_view text, const std::string& place) {
   OdpsSchema schema;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   int number = 0;
   for (const auto part : std::views::split(text, '\n')) {
     // Java writes a colon in such a file with a backslash before it.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include "runtime/abi/error.h"
+#include "runtime/storage/encoding.h"
 
 namespace millrace::rt {
 
@@ -45,13 +46,14 @@ RecordReader::RecordReader(Input& input, std::string name) : name_(std::move(nam
 }
 
 void RecordReader::startText() {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
   const std::string_view head = peekLine(kSignatureBytes);
   if (const std::string_view kind = otherKindOf(head); !kind.empty())
     throw JobError(describeRow() + ": the file is " + std::string(kind));
   // With the mark left in the window, a file that holds nothing else would be taken for an unfinished line.
-  if (head.starts_with(kMark))
-    skipBytes(kMark.size() + (head == kMark && window_.addedNewline() && window_.size() == kMark.size() + 1 ? 1 : 0));
+  if (head.starts_with(kByteOrderMark))
+    skipBytes(
+        kByteOrderMark.size() +
+        (head == kByteOrderMark && window_.addedNewline() && window_.size() == kByteOrderMark.size() + 1 ? 1 : 0));
 }
 
 std::string_view RecordReader::peekLine(std::size_t mostBytes) {
