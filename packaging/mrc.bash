@@ -8,7 +8,7 @@ _mrc() {
   local word=${COMP_WORDS[COMP_CWORD]} command=${COMP_WORDS[1]} script='' each options=''
   COMPREPLY=()
   if ((COMP_CWORD == 1)); then
-    _mrc_offer -W 'run build check explain test fmt repl lsp schema --help --version'
+    _mrc_offer -W 'run build submit check explain test fmt repl lsp schema --help --version'
     return
   fi
   for each in "${COMP_WORDS[@]:2:COMP_CWORD-2}"; do
@@ -19,6 +19,7 @@ _mrc() {
     case $command in
       fmt) options=--check ;;
       build) options='-o --no-parquet --no-mongodb' ;;
+      submit) options='--master --conf' ;;
       explain) options=--llvm ;;
     esac
     if [[ $command != fmt && $command != schema && $command != lsp ]]; then

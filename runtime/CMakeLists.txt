@@ -26,6 +26,8 @@ millrace_component(rt_join join rt_shuffle)
 millrace_component(rt_updates updates rt_formats)
 millrace_component(rt_watch watch rt_abi)
 millrace_component(rt_exec exec rt_watch rt_updates rt_join rt_spill CLI11::CLI11 ${CMAKE_DL_LIBS})
+millrace_component(rt_cluster cluster rt_exec)
+millrace_component(rt_entry entry rt_cluster)
 
 # The library that jobs run against. It exports every symbol, since inlined helpers may refer to any of them.
 # A program that links a component as well must link this first, or it would have two of each.

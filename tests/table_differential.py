@@ -57,10 +57,10 @@ def script_of(written: Sequence[Table]) -> str:
 
 
 class Runner:
-    def __init__(self, mrc: Path, folder: Path, seed: int) -> None:
+    def __init__(self, mrc: Path, folder: Path, seed: int, may_build: bool) -> None:
         self.mrc = mrc
         self.folder = folder
-        self.builds = seed % 2 == 1
+        self.builds = may_build and seed % 2 == 1
         rng = random.Random(seed)
         # Tiny morsels also make every join a shuffle join. The JIT compiles for each run, and so gets fewer.
         self.settings = [Setting(rng.randint(1, 4), 1 << 17), Setting(rng.randint(2, 8), rng.choice([16, 200]))]
@@ -126,7 +126,7 @@ def try_seed(options: argparse.Namespace, seed: int) -> tuple[int, str | None]:
         folder = Path(name)
         with closing(Oracle(options.duckdb, folder)) as oracle:
             tables = draw_tables(Draft(random.Random(seed), oracle, folder), seed, options.extra_steps)
-        runner = Runner(options.mrc.resolve(), folder, seed)
+        runner = Runner(options.mrc.resolve(), folder, seed, not options.no_build)
         fault = runner.first_fault(tables)
         return len(tables), report(seed, *runner.narrowed(tables, fault)) if fault else None
 
@@ -143,6 +143,7 @@ def main() -> None:
         help="how many seeds; any %(default)s in a row take every step, both under the JIT and built",
     )
     parser.add_argument("--extra-steps", type=int, default=2, help="random steps for each seed, beyond its share")
+    parser.add_argument("--no-build", action="store_true", help="use `mrc run` for every seed")
     parser.add_argument("--jobs", type=int, default=2, help="how many seeds to try at once")
     options = parser.parse_args()
     if (duckdb := shutil.which(options.duckdb)) is None:

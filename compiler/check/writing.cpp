@@ -90,7 +90,8 @@ Table* StepChecker::addOldRows(const Options& output, Type row) {
   plan::ReadFiles step{
       .options = {{"source", make_.node(MakeContainer{}, types::list(types::string()), {output.at("path")})}},
       .source = row->names != input_->row->names ? "what rounding took from the sums"
-                                                 : "the old rows of " + std::string(output.at("path")->span.text())};
+                                                 : "the old rows of " + std::string(output.at("path")->span.text()),
+      .isOfOutput = true};
   if (output.contains("format")) step.options["format"] = output.at("format");
   return checker_.addTable(std::move(step), nullptr, row, make_.span());
 }

@@ -16,6 +16,7 @@
 #include "compiler/driver/schema.h"
 #include "compiler/lsp/server.h"
 #include "compiler/repl/repl.h"
+#include "compiler/submit/submit.h"
 #include "runtime/abi/error.h"
 #include "runtime/abi/exit_status.h"
 #include "runtime/exec/foreign.h"
@@ -66,6 +67,13 @@ int serve(const Request& request) {
     case Command::Format: return formatFiles(request);
     case Command::Repl: return repl::run(request.jobArguments);
     case Command::Lsp: return lsp::serve();
+    case Command::Submit:
+      return submit::run({.scriptName = request.script.name,
+                          .scriptText = request.script.text,
+                          .scriptFolder = request.script.folder,
+                          .arguments = request.jobArguments,
+                          .master = request.master,
+                          .settings = request.settings});
     default: return compile(request);
   }
 }

@@ -18,15 +18,16 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr std::array<std::pair<std::string_view, Command>, 9> kCommands = {{{"run", Command::Run},
-                                                                            {"build", Command::Build},
-                                                                            {"check", Command::Check},
-                                                                            {"explain", Command::Explain},
-                                                                            {"schema", Command::Schema},
-                                                                            {"test", Command::Test},
-                                                                            {"fmt", Command::Format},
-                                                                            {"repl", Command::Repl},
-                                                                            {"lsp", Command::Lsp}}};
+constexpr std::array<std::pair<std::string_view, Command>, 10> kCommands = {{{"run", Command::Run},
+                                                                             {"build", Command::Build},
+                                                                             {"submit", Command::Submit},
+                                                                             {"check", Command::Check},
+                                                                             {"explain", Command::Explain},
+                                                                             {"schema", Command::Schema},
+                                                                             {"test", Command::Test},
+                                                                             {"fmt", Command::Format},
+                                                                             {"repl", Command::Repl},
+                                                                             {"lsp", Command::Lsp}}};
 
 [[noreturn]] void refuse(const std::string& fact, const std::string& help = "`mrc --help` shows how to use it") {
   throw UsageError(fact + "\nhelp: " + help);
@@ -117,6 +118,22 @@ Request readFormatArguments(Words words) {
   return {.command = Command::Format, .paths = std::move(words), .onlyChecks = onlyChecks};
 }
 
+void takeSparkArguments(Words& words, Request& request) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (!word->starts_with("--master=") && !word->starts_with("--conf=")) continue;
+    std::string value = word->substr(word->find('=') + 1);
+    word->resize(word->find('='));
+    word = words.insert(word + 1, std::move(value));
+  }
+  const std::optional<std::string> master = takeValue(words, "--master");
+  if (!master) refuse("no cluster was given", "add `--master URL`, such as spark://HOST:7077, yarn or 'local[*]'");
+  request.master = *master;
+  while (const std::optional<std::string> setting = takeValue(words, "--conf")) {
+    if (!setting->contains('=')) refuse("--conf takes KEY=VALUE, not " + rt::showValue(*setting));
+    request.settings.push_back(*setting);
+  }
+}
+
 /// For a command that takes a script. `words` are what follows its `name`.
 Request readScriptArguments(Command command, const std::string& name, Words words) {
   Request request = {.command = command};
@@ -130,6 +147,7 @@ Request readScriptArguments(Command command, const std::string& name, Words word
   }
   if (request.command == Command::Explain && std::erase(words, "--llvm") > 0) request.command = Command::ExplainLlvm;
   const std::optional<std::string> output = isBuild ? takeValue(words, "-o") : std::nullopt;
+  if (command == Command::Submit) takeSparkArguments(words, request);
 
   const std::string usage = "mrc " + name + " job.mr [--NAME VALUE]...";
   if (words.empty() || words == Words{"-e"}) refuse("no script was given", usage);
@@ -185,6 +203,7 @@ std::string_view helpText() {
 Usage:
   mrc run job.mr [--NAME VALUE]...   Compile a script and run it
   mrc build job.mr [-o job]          Compile it to one executable that needs only glibc
+  mrc submit job.mr --master URL     Run it on Apache Spark; --conf KEY=VALUE is passed on
   mrc, mrc repl                      Try things at a prompt
   mrc check job.mr                   Report its errors, and run nothing
   mrc explain [--llvm] job.mr        Show its plan, or its optimised LLVM IR

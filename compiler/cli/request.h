@@ -23,6 +23,7 @@ enum class Command : std::uint8_t {
   Version,
   Run,
   Build,
+  Submit,
   Check,
   Explain,
   ExplainLlvm,
@@ -47,6 +48,9 @@ struct Request {
   /// The executable to build.
   std::filesystem::path output;
   std::set<rt::Plugin> leftOutPlugins;
+  /// For Submit, with each setting as `KEY=VALUE`.
+  std::string master;
+  std::vector<std::string> settings;
   /// For Schema: the arguments of a `read`.
   rt::Options read;
   /// For Format.

@@ -15,26 +15,6 @@ using namespace tree;
 
 namespace {
 
-std::vector<const Variable*> globalsReadBy(const plan::Stage& stage) {
-  std::vector<const Variable*> globals;
-  const auto add = [&](const Variable* variable) {
-    if (variable != nullptr && variable->storage == Storage::Global && !std::ranges::contains(globals, variable))
-      globals.push_back(variable);
-  };
-  plan::forEachFlow(stage.flow, [&](const plan::Flow& flow) {
-    const auto* scan = std::get_if<plan::Scan>(&flow.step);
-    if (const auto* rows = scan == nullptr ? nullptr : std::get_if<plan::ListRows>(&scan->table->step)) add(rows->list);
-  });
-  for (const Function* block : plan::blocksOf(stage)) {
-    walkThroughCalls(block->body,
-                     [&](const Node& node) { add(node.is<Read>() ? node.as<Read>()->variable : nullptr); });
-  }
-  if (const auto* sink = std::get_if<const plan::Sink*>(&stage.destination)) {
-    for (const auto& [field, open] : (*sink)->open) add(open.fill);
-  }
-  return globals;
-}
-
 /// A function that runs the stage, after those that it needs.
 llvm::Function* runnerOf(ModuleBuilder& module, const plan::Stage& stage) {
   llvm::Function* runner =

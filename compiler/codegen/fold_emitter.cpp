@@ -118,8 +118,7 @@ void FoldEmitter::update(Builder& b, const Row& row) const {
   emitBody(b, *fold_.update, {row.address()}, withStates(b, findState(b, row)));
 }
 
-void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
-                         llvm::Function* next) const {
+llvm::Value* FoldEmitter::mergeRecords(Builder& b, llvm::Value* view, llvm::Value* begin, llvm::Value* end) const {
   llvm::Value* total = b.slotWith(llvm::Constant::getNullValue(layout_));
   llvm::Value* saved = b.slot(layout_);
   b.forRange(begin, end, [&](llvm::Value* index) {
@@ -128,6 +127,19 @@ void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::
                 [](Builder& inner, auto parts, llvm::Value* at) { parts[0].decode(Cursor::at(inner, at)); });
     merge(b, total, saved);
   });
+  return total;
+}
+
+void FoldEmitter::combine(Builder& b, llvm::Value* view, llvm::Value* keySize) const {
+  llvm::Value* key = b.call("rt_record_key", {b.call("rt_sorted_record", {view, b.integer(0)})});
+  writeState(
+      b, mergeRecords(b, view, b.integer(0), b.call("rt_sorted_count", {view})), keySize,
+      [&](const Cursor& cursor) { cursor.put("rt_put_bytes", {b.textBetween(key, b.ir.CreatePtrAdd(key, keySize))}); });
+}
+
+void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
+                         llvm::Function* next) const {
+  llvm::Value* total = mergeRecords(b, view, begin, end);
   Surroundings surroundings = withStates(b, total);
   surroundings.next = next;
   emitBody(b, *fold_.finish, {b.slotWith(key)}, std::move(surroundings));
@@ -176,12 +188,17 @@ void FoldEmitter::merge(Builder& b, llvm::Value* into, llvm::Value* from) const 
 
 void FoldEmitter::save(Builder& b, llvm::Value* key, llvm::Value* state) const {
   // A packed key counts as empty.
-  llvm::Value* bound = b.slotWith(b.ir.CreateAdd(encodedBound(b, key, types::string(), Encoding::AscendingKey),
-                                                 b.integer(2 * sizeof(rt::FoldKey))));
+  llvm::Value* keyBound =
+      b.ir.CreateAdd(encodedBound(b, key, types::string(), Encoding::AscendingKey), b.integer(2 * sizeof(rt::FoldKey)));
+  writeState(b, state, keyBound, [&](const Cursor& cursor) { encodeKey(b, cursor, key); });
+}
+
+void FoldEmitter::writeState(Builder& b, llvm::Value* state, llvm::Value* keyBound,
+                             llvm::function_ref<void(const Cursor&)> writeKey) const {
+  llvm::Value* bound = b.slotWith(keyBound);
   forEachPart(b, "bound", {state}, bound, [](Builder& inner, auto parts, llvm::Value* total) {
     inner.store(total, inner.ir.CreateAdd(inner.loadWord(total), parts[0].encodedBound()));
   });
-  const auto writeKey = [&](const Cursor& cursor) { encodeKey(b, cursor, key); };
   writeRecord(b, b.loadWord(bound), writeKey, [&](const Cursor& cursor) {
     forEachPart(b, "encode", {state}, cursor.address(),
                 [](Builder& inner, auto parts, llvm::Value* at) { parts[0].encode(Cursor::at(inner, at)); });

@@ -18,8 +18,15 @@ class FoldEmitter {
   /// Merges the states in a group's records, and runs the rest of the reducer.
   void finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
               llvm::Function* next) const;
+  /// Writes one record for all those of a view, which have one key of `keySize` bytes.
+  void combine(Builder& b, llvm::Value* view, llvm::Value* keySize) const;
 
  private:
+  /// Gives the address of their total state.
+  [[nodiscard]] llvm::Value* mergeRecords(Builder& b, llvm::Value* view, llvm::Value* begin, llvm::Value* end) const;
+  /// Consumes the state.
+  void writeState(Builder& b, llvm::Value* state, llvm::Value* keyBound,
+                  llvm::function_ref<void(const Cursor&)> writeKey) const;
   /// A key of one string or one word, optional or not, goes into the table as it is, and is encoded only when it is
   /// saved.
   [[nodiscard]] bool isPlainKey() const;

@@ -1,6 +1,7 @@
 #include "compiler/codegen/generate.h"
 
 #include "compiler/codegen/param_kind.h"
+#include "compiler/codegen/portable_stages.h"
 #include "compiler/codegen/tree_emitter.h"
 #include "compiler/tree/inspect.h"
 #include "runtime/abi/program.h"
@@ -77,12 +78,15 @@ Unit generate(const tree::Program& program, const plan::Schedule& schedule, cons
   if (style.isEntry) main = defineEntry(module, main);
 
   llvm::GlobalVariable* exported = module.constant(module.structure(
-      sizeof(rt::Program), {{offsetof(rt::Program, scriptName), module.characters(name)},
-                            {offsetof(rt::Program, params), describeParams(module, program.params)},
-                            {offsetof(rt::Program, paramCount), module.integer(std::ssize(program.params))},
-                            {offsetof(rt::Program, main), main},
-                            {offsetof(rt::Program, mayWriteFiles),
-                             module.integer(tree::find(script.body, mayWriteFile) != nullptr ? 1 : 0)}}));
+      sizeof(rt::Program),
+      {{offsetof(rt::Program, scriptName), module.characters(name)},
+       {offsetof(rt::Program, params), describeParams(module, program.params)},
+       {offsetof(rt::Program, paramCount), module.integer(std::ssize(program.params))},
+       {offsetof(rt::Program, main), main},
+       {offsetof(rt::Program, stages), style.isPortable ? describePortableStages(module, program, schedule) : nullptr},
+       {offsetof(rt::Program, stageCount), module.integer(style.isPortable ? std::ssize(schedule.stages) : 0)},
+       {offsetof(rt::Program, mayWriteFiles),
+        module.integer(tree::find(script.body, mayWriteFile) != nullptr ? 1 : 0)}}));
   exported->setName(rt::kProgramSymbol);
   exported->setLinkage(llvm::GlobalValue::ExternalLinkage);
   exported->setDSOLocal(false);

@@ -296,7 +296,31 @@ class StageEmitter {
 }  // namespace
 
 llvm::Constant* describeStage(ModuleBuilder& module, const plan::Stage& stage) {
-  return StageEmitter(module, stage).describe();
+  return module.once("stage", &stage, [&] { return StageEmitter(module, stage).describe(); });
+}
+
+std::vector<const tree::Variable*> globalsReadBy(const plan::Stage& stage) {
+  std::vector<const tree::Variable*> globals;
+  const auto add = [&](const tree::Variable* variable) {
+    if (variable != nullptr && variable->storage == tree::Storage::Global && !std::ranges::contains(globals, variable))
+      globals.push_back(variable);
+  };
+  plan::forEachFlow(stage.flow, [&](const plan::Flow& flow) {
+    const auto* scan = std::get_if<plan::Scan>(&flow.step);
+    if (const auto* rows = scan == nullptr ? nullptr : std::get_if<plan::ListRows>(&scan->table->step)) add(rows->list);
+  });
+  for (const tree::Function* block : plan::blocksOf(stage)) {
+    tree::walkThroughCalls(block->body, [&](const tree::Node& node) {
+      add(node.is<tree::Read>() ? node.as<tree::Read>()->variable : nullptr);
+    });
+  }
+  if (const auto* sink = std::get_if<const plan::Sink*>(&stage.destination)) {
+    for (const auto& [field, open] : (*sink)->open) {
+      add(open.names);
+      add(open.fill);
+    }
+  }
+  return globals;
 }
 
 }  // namespace millrace::codegen

@@ -22,6 +22,8 @@ struct Style {
   bool hasLines = false;
   /// It can put any group's key into words, for statistics.
   bool describesKeys = true;
+  /// Other processes can run parts of its stages.
+  bool isPortable = false;
   /// An entry at the prompt, which Ctrl-C can stop in any loop.
   bool isEntry = false;
   std::vector<Slot> slots;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace millrace {
 namespace {
@@ -82,6 +83,16 @@ std::optional<std::string> closestName(std::string_view written, std::span<const
     }
   }
   return closest;
+}
+
+Diagnostic& Diagnostics::errorWithHelp(Span span, std::string_view lines) {
+  constexpr std::string_view kHelp = "help: ";
+  Diagnostic& diagnostic = error(span, std::string(lines.substr(0, lines.find('\n'))));
+  for (const auto part : std::views::split(lines, '\n') | std::views::drop(1)) {
+    const std::string_view line(part);
+    diagnostic.hint(std::string(line.substr(line.starts_with(kHelp) ? kHelp.size() : 0)));
+  }
+  return diagnostic;
 }
 
 }  // namespace millrace

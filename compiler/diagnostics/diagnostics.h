@@ -39,6 +39,8 @@ class Diagnostics {
  public:
   /// The reference stays valid while more errors are added.
   Diagnostic& error(Span span, std::string message);
+  /// The lines after the first are help, as in a JobError.
+  Diagnostic& errorWithHelp(Span span, std::string_view lines);
 
   [[nodiscard]] bool empty() const { return all_.empty(); }
   [[nodiscard]] std::size_t size() const { return all_.size(); }

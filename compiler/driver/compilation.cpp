@@ -8,6 +8,7 @@
 #include "compiler/codegen/generate.h"
 #include "compiler/codegen/param_kind.h"
 #include "compiler/diagnostics/terminal.h"
+#include "compiler/driver/cluster_limits.h"
 #include "compiler/driver/effort.h"
 #include "compiler/driver/glancer.h"
 #include "compiler/driver/guesser.h"
@@ -145,10 +146,11 @@ struct Compilation::State {
       return;
     }
     options = std::move(*parsed);
+    if (purpose.onOptions) purpose.onOptions(options);
     if (session != nullptr) options.params.insert_range(options.params.begin(), session->params);
     if (purpose.test) test = &modules->all().back().script.tests.at(*purpose.test);
     isToRun = arguments.requiresParams || test != nullptr;
-    samples = std::make_unique<Samples>(options);
+    samples = std::make_unique<Samples>(options, purpose.isSubmitted);
     guesses || test != nullptr ? compileWithGuesses() : optimize();
   }
 
@@ -161,6 +163,7 @@ struct Compilation::State {
     for (const auto& [table, guess] : guesser.guesses()) {
       if (!canStartOver && !samples->guess(guess).isFinal) toSurvey.insert(guess);
     }
+    std::erase_if(toSurvey, [&](std::size_t guess) { return !samples->canSurvey(guess); });
     if (!toSurvey.empty()) {
       for (const std::size_t guess : toSurvey) samples->survey(guess);
       compileWithGuesses();
@@ -189,12 +192,16 @@ struct Compilation::State {
   void optimize() {
     Constants constants(program(), options, /*knowsParams=*/isToRun);
     narrowFormats(plan(), constants, session != nullptr ? session->firstNewId() : 0);
-    codegen::Style& style = pass->style = {
-        .hasLines = purpose.isDebugged, .describesKeys = options.wantsStatistics(), .isEntry = session != nullptr};
+    codegen::Style& style = pass->style = {.hasLines = purpose.isDebugged,
+                                           .describesKeys = options.wantsStatistics(),
+                                           .isPortable = purpose.isSubmitted,
+                                           .isEntry = session != nullptr};
     if (session != nullptr) style.slots = session->slotsFor(plan::extract(program(), pass->program, pass->plan));
     style.isQuick = isToRun && !purpose.isDebugged &&
                     isBrief(pass->program, pass->plan, constants, session != nullptr ? session->heldBytes() : 0);
     pass->schedule = optimize::optimize(pass->program, pass->plan, diagnostics);
+    if (diagnostics.empty() && purpose.isSubmitted)
+      refuseForCluster(pass->plan, pass->schedule, constants, diagnostics);
     if (diagnostics.empty()) holdOutput(pass->program, pass->schedule, pass->doubtful);
   }
 
@@ -269,15 +276,19 @@ void Compilation::build(const std::filesystem::path& executable, const std::set<
   const rt::Libraries loadable(state_->options.libraries);
   std::set<rt::Plugin> plugins = pluginsOf(state_->pass->plan);
   for (const rt::Plugin plugin : leftOut) plugins.erase(plugin);
-  backend::buildExecutable(state_->generate({.hasLines = true}), executable, libraries, plugins);
+  backend::buildExecutable(state_->generate({.hasLines = !state_->purpose.isSubmitted, .isPortable = true}), executable,
+                           libraries, plugins);
 }
 
-int Compilation::run() {
+int Compilation::runWith(const Distribute& distribute) {
   Session* session = state_->session;
   while (ok()) {
     if (session != nullptr) session->prepareToRun(state_->pass->plan);
-    auto outcome = rt::runJob(state_->load(), state_->options, state_->samples->pipes(),
-                              session != nullptr ? &session->runtime : nullptr);
+    const std::unique_ptr<rt::Distributor> distributor = distribute ? distribute() : nullptr;
+    rt::JobOptions options = state_->options;
+    options.distributor = distributor.get();
+    auto outcome =
+        rt::runJob(state_->load(), options, state_->samples->pipes(), session != nullptr ? &session->runtime : nullptr);
     if (outcome == 0 && session != nullptr) {
       session->params = state_->options.params;
       session->keep(std::move(state_->pass->declared), state_->pass->style.slots, state_->modules);

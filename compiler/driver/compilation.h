@@ -12,6 +12,8 @@
 #include "compiler/codegen/unit.h"
 #include "compiler/diagnostics/diagnostics.h"
 #include "runtime/abi/carried_plugin.h"
+#include "runtime/exec/command_line.h"
+#include "runtime/exec/distributor.h"
 
 namespace millrace {
 
@@ -37,6 +39,10 @@ struct Purpose {
   bool isForEditor = false;
   /// It runs where debuggers and profilers can see its names and lines.
   bool isDebugged = false;
+  /// It runs on a cluster.
+  bool isSubmitted = false;
+  /// If set, it is called once the command line has been read, before any input is.
+  std::function<void(const rt::JobOptions&)> onOptions;
 };
 
 /// One script on its way through the compiler. Every phase recurses over the script, so it needs a large stack.
@@ -72,7 +78,10 @@ class Compilation {
   void build(const std::filesystem::path& executable, const std::set<rt::Plugin>& leftOut = {}) const;
   /// Runs the job, and gives its exit status. Where a row contradicts a guess, it compiles the script again and starts
   /// over, so it may cease to be ok(). Requires ok().
-  [[nodiscard]] int run();
+  [[nodiscard]] int run() { return runWith(nullptr); }
+  /// Gives what is to run the stages of the script as it is compiled now.
+  using Distribute = std::function<std::unique_ptr<rt::Distributor>()>;
+  [[nodiscard]] int runWith(const Distribute& distribute);
 
  private:
   struct State;

@@ -46,22 +46,9 @@ void addNote(Diagnostic& error, std::string note) {
 std::string noteOn(const rt::ColumnGuess& column, const rt::Guess& guess) {
   const std::string start = "`" + column.name() + "` was guessed to be `" + rt::spell(column.shape()) + "`, since ";
   if (column.types().hasSeenValue()) return start + column.reason();
-  if (guess.fault.empty()) return start + "it is empty in every row";
+  if (guess.fault.empty())
+    return start + (guess.isFinal ? "it is empty in every row" : "it is empty in the first rows");
   return start + "it has no value before this: " + guess.fault.substr(0, guess.fault.find('\n'));
-}
-
-/// The lines after the first of a JobError's message are help.
-void report(Diagnostics& diagnostics, Span span, const rt::JobError& error) {
-  constexpr std::string_view kHelp = "help: ";
-  Diagnostic* diagnostic = nullptr;
-  for (const auto part : std::views::split(std::string_view(error.what()), '\n')) {
-    const std::string_view line(part);
-    if (diagnostic == nullptr) {
-      diagnostic = &diagnostics.error(span, std::string(line));
-    } else {
-      diagnostic->hint(std::string(line.substr(line.starts_with(kHelp) ? kHelp.size() : 0)));
-    }
-  }
 }
 
 }  // namespace
@@ -70,8 +57,8 @@ Guesser::Columns Guesser::find(const check::ReadArguments& read) {
   try {
     return findOrThrow(read);
   } catch (const rt::JobError& error) {
-    report(diagnostics_, read.span, error);
-    diagnostics_.all().back().label(read.span, "this has no `columns=`, so its input is read while compiling");
+    diagnostics_.errorWithHelp(read.span, error.what())
+        .label(read.span, "this has no `columns=`, so its input is read while compiling");
     ++dataErrorCount_;
     return {.row = types::error()};
   }

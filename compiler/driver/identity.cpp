@@ -14,7 +14,7 @@ std::string identityOf(const std::deque<check::Module>& modules, const tree::Pro
     const auto addOne = [&](const std::string& part) { text += std::to_string(part.size()) + ":" + part; };
     (addOne(std::format("{}", parts)), ...);
   };
-  add(style.isQuick, style.hasLines, style.describesKeys);
+  add(style.isQuick, style.hasLines, style.describesKeys, style.isPortable);
   for (const check::Module& module : modules) add(module.span.file->name(), module.span.text());
   for (const tree::Node& node : program.nodes) {
     text += static_cast<char>(node.op.index());

@@ -21,8 +21,12 @@ std::size_t Samples::sample(const rt::Options& arguments) {
   input.guess = rt::sampleColumns(input.files, input.options);
   inputs_.push_back(std::move(input));
   const std::size_t number = inputs_.size() - 1;
-  if (needsSurvey(guess(number))) survey(number);
+  if (needsSurvey(guess(number)) && canSurvey(number)) survey(number);
   return number;
+}
+
+bool Samples::canSurvey(std::size_t number) const {
+  return !isForCluster_ || rt::canSurveyForCluster(*inputs_[number].files);
 }
 
 void Samples::survey(std::size_t number) {

@@ -16,11 +16,13 @@ namespace millrace {
 /// What has been learnt of a script's inputs. It outlasts each attempt to compile and run the script.
 class Samples {
  public:
-  explicit Samples(const rt::JobOptions& options) : pipes_(options.tempDir), threads_(options.threads) {}
+  explicit Samples(const rt::JobOptions& options, bool isForCluster = false)
+      : pipes_(options.tempDir), threads_(options.threads), isForCluster_(isForCluster) {}
 
   /// The number of the guess for a `read`. Equal arguments share a guess. Files are surveyed if they need it.
   /// Throws rt::JobError.
   [[nodiscard]] std::size_t sample(const rt::Options& arguments);
+  [[nodiscard]] bool canSurvey(std::size_t number) const;
   /// Reads all of that input, so that its guess becomes final.
   void survey(std::size_t number);
 
@@ -43,6 +45,7 @@ class Samples {
 
   rt::Pipes pipes_;
   std::optional<int> threads_;
+  bool isForCluster_;
   std::deque<Input> inputs_;
 };
 

@@ -22,4 +22,7 @@ struct File {
 /// The pages of docs/ that describe what the compiler itself provides.
 [[nodiscard]] std::span<const File> manual();
 
+/// The Java sources of the driver for Spark.
+[[nodiscard]] std::span<const File> sparkDriver();
+
 }  // namespace millrace::embedded

@@ -24,6 +24,8 @@ struct ReadFiles {
   std::string source;
   /// The columns were found in the data, so a value that contradicts them is no fault of the file.
   bool isGuessed = false;
+  /// They are the old rows of a `write` with a `mode=`.
+  bool isOfOutput = false;
 
   // Code is generated for whatever files it may meet, unless its options show that it cannot.
   /// Generated code may be given delimited fields to parse.

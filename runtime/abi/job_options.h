@@ -6,10 +6,11 @@
 
 namespace millrace::rt {
 
-/// True for a name that belongs to an option of every job, so that no `param` can have it.
+/// True for a name that belongs to an option of every job, or of one on a cluster, so that no `param` can have it.
 inline bool isJobOption(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kNames = {"threads", "memory", "temp_dir", "temp-dir", "quiet",
-                                                      "stats",   "report", "library",  "help"};
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"threads", "memory", "temp_dir", "temp-dir", "quiet", "stats", "report",
+                                       "library", "help", "streaming", "master", "conf"});
   return std::ranges::contains(kNames, name);
 }
 

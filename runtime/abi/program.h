@@ -8,6 +8,8 @@
 
 namespace millrace::rt {
 
+struct SortedView;
+struct Stage;
 struct Task;
 
 enum class ParamKind : std::int64_t { String, Int, Float, Bool, Decimal, Date, Timestamp };
@@ -22,6 +24,18 @@ struct Param {
   std::int64_t scale = 0;
 };
 
+/// What another process needs to run a part of a stage.
+struct PortableStage {
+  const Stage* stage;
+  /// Writes the global variables that the stage reads as one record, and sets them from that, which must then stay.
+  void (*saveGlobals)(Task&);
+  void (*loadGlobals)(Task&, const char* record);
+  /// Whether its rows' positions decide anything.
+  std::int64_t usesPositions;
+  /// If it folds: writes one record for a group of those that it has written, whose key has `keySize` bytes.
+  void (*combine)(Task&, const SortedView& group, std::int64_t keySize);
+};
+
 struct Program {
   const char* scriptName;
   const Param* params;
@@ -29,6 +43,9 @@ struct Program {
   void (*main)(Task&);
   /// False if its only output is standard output, so that it has nothing left to do once that is closed.
   std::int64_t mayWriteFiles;
+  /// None unless it was built or submitted.
+  const PortableStage* stages = nullptr;
+  std::int64_t stageCount = 0;
 };
 
 /// The one symbol that a compiled script exports: a constant Program.

@@ -37,6 +37,7 @@ ReadOptions ReadOptions::from(const Options& given) {
                       .skip = given.number("skip", 0),
                       .nullSpellings = given.list("null"),
                       .spellings = spellingsFrom(given),
+                      .dateFormat = given.text("date_format"),
                       .encoding = given.text("encoding"),
                       .skipsBadRows = rt::skipsBadRows(given),
                       .rejects = given.text("rejects"),

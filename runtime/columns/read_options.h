@@ -55,6 +55,8 @@ struct ReadOptions {
   /// Unquoted fields that are null in a column with `?`.
   std::vector<std::string> nullSpellings;
   Spellings spellings;
+  /// What `spellings.dateFormat` was made of, or empty.
+  std::string dateFormat;
   /// Empty for UTF-8.
   std::string encoding;
   bool skipsBadRows = false;

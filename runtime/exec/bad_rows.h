@@ -33,6 +33,7 @@ class BadRows {
   void writeThoseFoundBy(const std::vector<std::string>& patterns);
   /// Whether rejects go to this plainPath().
   [[nodiscard]] bool goTo(const std::string& path) const { return files_.contains(path); }
+  [[nodiscard]] std::int64_t count() const { return count_; }
   /// As lines; empty if there were none.
   [[nodiscard]] std::string spell() const;
 

@@ -196,7 +196,7 @@ bool Guess::widen(const Guess& surveyed) {
   }
   // In the order that they would have had, had the survey come first.
   if (surveyed.isOpenEnded) row.orderAs(surveyed.row);
-  isFinal = true;
+  isFinal = !surveyed.isOfOneValue;
   fault = surveyed.fault;
   return !std::ranges::equal(row.rowShape().parts, before.parts, readAlike);
 }

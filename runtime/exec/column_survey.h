@@ -16,10 +16,12 @@ struct Guess {
   bool isFinal = false;
   /// Whether later records could bring more columns.
   bool isOpenEnded = false;
+  /// It adds one value to an earlier guess, and is no survey.
+  bool isOfOneValue = false;
   /// What was wrong with the row that ended the search, if one did.
   std::string fault;
 
-  /// Takes in what a survey has found, and becomes final. False if the row keeps its type.
+  /// Takes in what a survey has found, and becomes final unless that is one value. False if the row keeps its type.
   bool widen(const Guess& surveyed);
 };
 

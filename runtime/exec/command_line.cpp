@@ -150,6 +150,18 @@ void addJobOptions(CLI::App& app, JobOptions& options) {
   app.set_help_flag("-h,--help", "Show this help");
 }
 
+void addStreaming(CLI::App& app, JobOptions& options) {
+  const auto store = [&options](const CLI::results_t& texts) {
+    constexpr auto kRoles = std::to_array<std::string_view>({"map", "combine", "reduce"});
+    const auto* role = std::ranges::find(kRoles, texts.front());
+    if (role == kRoles.end()) refuse("--streaming", "map, combine or reduce", texts.front());
+    options.streaming = static_cast<StreamingRole>(role - kRoles.begin());
+    return true;
+  };
+  app.add_option("--streaming", store, "Be Hadoop Streaming's mapper, combiner or reducer")
+      ->option_text("map|combine|reduce");
+}
+
 /// CLI11 takes `[[aa]]` for an escaped `[a]`. Escaped in just that way, such a value comes through unchanged.
 std::string protect(std::string_view word) {
   if (!word.starts_with("[[") || !word.ends_with("]]")) return std::string(word);
@@ -201,6 +213,7 @@ std::expected<JobOptions, int> parseCommandLine(const Program& program, int argc
   try {
     for (std::size_t i = 0; i < params.size(); ++i) addParam(app, params[i], options.params[i]);
     addJobOptions(app, options);
+    if (program.stages != nullptr) addStreaming(app, options);
     app.parse(wordsFor(app, arguments.subspan(arguments.empty() ? 0 : 1)));
   } catch (const CLI::CallForHelp&) {
     std::cout << withoutPasswords(app.help()) << std::flush;

@@ -14,6 +14,10 @@ namespace millrace::rt {
 /// A date or a timestamp is its int, and a decimal is its text, once checked.
 using ParamValue = std::variant<std::string, std::int64_t, double, bool>;
 
+class Distributor;
+
+enum class StreamingRole : std::uint8_t { Map, Combine, Reduce };
+
 struct JobOptions {
   std::optional<int> threads;
   /// In bytes.
@@ -28,6 +32,9 @@ struct JobOptions {
   std::vector<std::string> libraries;
   /// One for each of the program's parameters: a value of its kind, or none where the default applies.
   std::vector<std::optional<ParamValue>> params;
+  std::optional<StreamingRole> streaming;
+  /// Null if all of the job runs in this process.
+  Distributor* distributor = nullptr;
 
   [[nodiscard]] bool wantsStatistics() const { return stats || !report.empty(); }
 };

@@ -76,7 +76,10 @@ void rt_counter(Task& task, Site site, Str name, std::int64_t amount) {
 std::int64_t rt_counter_value(Task& task, Site site, Str name) {
   if (task.job == nullptr)
     raise(site, "`counter_value` works only in top-level code\nhelp: read it into a `let` first");
-  return withSite(site, [&] { return task.job->counters.valueOf(name.view()); });
+  return withSite(site, [&] {
+    if (Distributor* distributor = task.job->options.distributor) distributor->beforeCounterValue();
+    return task.job->counters.valueOf(name.view());
+  });
 }
 
 }  // namespace millrace::rt

@@ -27,23 +27,68 @@ class ConsoleOutput final : public Output {
 
 class OneWriter final : public Destination {
  public:
-  /// It wants no more rows once `console` is closed, if that is given.
-  OneWriter(RowStyle style, MakeWriter makeWriter, const Console* console = nullptr)
-      : Destination(style), makeWriter_(std::move(makeWriter)), console_(console) {}
+  OneWriter(RowStyle style, MakeWriter makeWriter) : Destination(style), makeWriter_(std::move(makeWriter)) {}
 
   void begin(std::vector<Shape> columns) override { writer_ = makeWriter_(columns); }
 
   bool add(const Piece& rows) override {
     writer_->add(rows);
-    return console_ == nullptr || console_->isOpen();
+    return true;
   }
 
   void finish() override { writer_->finish(); }
 
  private:
   MakeWriter makeWriter_;
-  const Console* console_;
   std::unique_ptr<FileWriter> writer_;
+};
+
+class OneFile final : public Destination {
+ public:
+  OneFile(WriteOptions options, Staging& staging, Console& console)
+      : Destination(options.style()),
+        options_(std::move(options)),
+        console_(console),
+        output_(isConsole() ? std::make_unique<ConsoleOutput>(console) : staging.create(options_.path)),
+        old_(options_.addsToOld ? openAsStaged(options_.path, staging) : nullptr) {}
+
+  void begin(std::vector<Shape> columns) override { columns_ = std::move(columns); }
+
+  bool add(const Piece& rows) override {
+    writer().add(rows);
+    return !isConsole() || console_.isOpen();
+  }
+
+  void finish() override {
+    if (!isAdopted_) writer().finish();
+  }
+
+  [[nodiscard]] std::optional<Files> files() const override {
+    return output_->isStaged() ? std::optional(Files{.options = options_}) : std::nullopt;
+  }
+
+  void adopt(const std::string& file, std::int64_t /*part*/) override {
+    output_->adopt(file);
+    isAdopted_ = true;
+  }
+
+ private:
+  [[nodiscard]] bool isConsole() const { return options_.path == "-"; }
+
+  FileWriter& writer() {
+    if (writer_ != nullptr) return *writer_;
+    if (old_ != nullptr) copyAll(*old_, *output_);
+    writer_ = makeFileWriter(std::move(output_), options_, columns_);
+    return *writer_;
+  }
+
+  WriteOptions options_;
+  const Console& console_;
+  std::unique_ptr<Output> output_;
+  std::shared_ptr<Input> old_;
+  std::vector<Shape> columns_;
+  std::unique_ptr<FileWriter> writer_;
+  bool isAdopted_ = false;
 };
 
 class Aligned final : public Destination {
@@ -67,6 +112,10 @@ class Aligned final : public Destination {
 };
 
 }  // namespace
+
+void Destination::adopt(const std::string& file, std::int64_t /*part*/) {
+  throw std::logic_error("only files can adopt " + file);
+}
 
 std::vector<Shape> headingsOf(const Stage& stage) {
   std::vector<Shape> headings;
@@ -101,14 +150,7 @@ std::unique_ptr<Destination> makeFile(WriteOptions options, Staging& staging, Co
     throw JobError(
         "standard output is a terminal, and this format is not text\nhelp: give `write` a path, or redirect the "
         "output");
-  const bool isConsole = options.path == "-";
-  std::unique_ptr<Output> output = isConsole ? std::make_unique<ConsoleOutput>(console) : staging.create(options.path);
-  if (options.addsToOld) copyAll(*openAsStaged(options.path, staging), *output);
-  const RowStyle style = options.style();
-  auto makeWriter = [output = std::move(output), options = std::move(options)](std::span<const Shape> columns) mutable {
-    return makeFileWriter(std::move(output), options, columns);
-  };
-  return std::make_unique<OneWriter>(style, std::move(makeWriter), isConsole ? &console : nullptr);
+  return std::make_unique<OneFile>(std::move(options), staging, console);
 }
 
 std::unique_ptr<Destination> makeAligned(Console& console, std::int64_t maxRows) {

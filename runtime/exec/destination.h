@@ -29,6 +29,18 @@ class Destination {
   virtual bool add(const Piece& rows) = 0;
   virtual void finish() = 0;
 
+  /// What another process needs to write its files.
+  struct Files {
+    WriteOptions options;
+    /// More than one after `reshuffle`.
+    std::int64_t partCount = 1;
+  };
+  /// Nothing unless it can adopt().
+  [[nodiscard]] virtual std::optional<Files> files() const { return std::nullopt; }
+  /// In place of add(): moves a file from a scratch folder, which holds the next rows of that part. Unless a folder has
+  /// one part or partitions, it holds them all, after any old bytes.
+  virtual void adopt(const std::string& file, std::int64_t part);
+
  private:
   RowStyle style_;
 };

@@ -24,9 +24,8 @@ class Folder final : public Destination {
       : Destination(options.style()), options_(std::move(options)), staging_(staging), partCount_(partCount) {
     for (const std::string& name : options_.partitionBy)
       schema_.partitions.push_back(*std::ranges::find(row.parts, name, &Shape::name));
-    std::error_code ignored;
     // Of a folder that is there already, only the partitions that are written may change.
-    const bool isThere = fs::is_directory(options_.path, ignored) || staging.hasFolder(options_.path);
+    const bool isThere = isFolder(options_.path, staging);
     if (isThere) requireSameLayout();
     if (isOdps()) {
       root_ = staging.createFolderIn(options_.path, {});
@@ -37,7 +36,7 @@ class Folder final : public Destination {
 
   void begin(std::vector<Shape> columns) override {
     schema_.columns = std::move(columns);
-    if (options_.addsToOld && !isPartitioned()) firstPart_ = root_->keepOldParts();
+    if (options_.addsToOld && !isPartitioned()) nextFile_ = root_->keepOldParts();
     if (isOdps()) writeSchema();
   }
 
@@ -52,18 +51,24 @@ class Folder final : public Destination {
   }
 
   bool add(const Piece& rows) override {
-    if (!isPartitioned()) {
-      advanceTo(partCount_ == 1 ? 0 : rows.part);
-    } else if (rows.part != part_) {
-      startPartition(rows.part);
-    }
-    writer_->add(rows);
+    enter(rows.part);
+    writer().add(rows);
     return true;
   }
 
+  [[nodiscard]] std::optional<Files> files() const override {
+    return Files{.options = options_, .partCount = isPartitioned() ? 1 : partCount_};
+  }
+
+  void adopt(const std::string& file, std::int64_t part) override {
+    enter(part);
+    finishFile();
+    createFile()->adopt(file);
+  }
+
   void finish() override {
-    if (!isPartitioned()) advanceTo(partCount_ - 1);
-    if (writer_) writer_->finish();
+    if (!isPartitioned()) enter(partCount_ - 1);
+    finishPart();
     for (const auto& partition : written_) partition->finish();
     if (root_) root_->finish();
   }
@@ -72,15 +77,34 @@ class Folder final : public Destination {
   [[nodiscard]] bool isOdps() const { return options_.format == Format::Odps; }
   [[nodiscard]] bool isPartitioned() const { return !options_.partitionBy.empty(); }
 
-  void startFile(FolderOutput& folder, std::int64_t number) {
-    if (writer_) writer_->finish();
-    writer_ = makeFileWriter(folder.createPart(number, extensionOf(options_.format, options_.compression)), options_,
-                             schema_.columns);
+  std::unique_ptr<Output> createFile() {
+    hasFile_ = true;
+    return (isPartitioned() ? written_.back() : root_)
+        ->createPart(nextFile_++, extensionOf(options_.format, options_.compression));
+  }
+
+  FileWriter& writer() {
+    if (writer_ == nullptr) writer_ = makeFileWriter(createFile(), options_, schema_.columns);
+    return *writer_;
+  }
+
+  void finishFile() {
+    if (writer_ != nullptr) std::exchange(writer_, nullptr)->finish();
   }
 
   /// A part without rows gets a file too.
-  void advanceTo(std::int64_t part) {
-    while (part_ < part) startFile(*root_, firstPart_ + ++part_);
+  void finishPart() {
+    if (part_ >= 0 && !hasFile_) writer();
+    finishFile();
+    hasFile_ = false;
+  }
+
+  void enter(std::int64_t part) {
+    if (isPartitioned()) {
+      if (part != part_) startPartition(part);
+      return;
+    }
+    for (; part_ < (partCount_ == 1 ? 0 : part); ++part_) finishPart();
   }
 
   std::vector<std::string> namesOf(std::int64_t part) {
@@ -91,12 +115,13 @@ class Folder final : public Destination {
   void startPartition(std::int64_t part) {
     if (written_.size() == kMostPartitions)
       failTo("write", options_.path, "the limit is 100,000 partitions\nhelp: partition by a column with fewer values");
+    finishPart();
     part_ = part;
     const std::vector<std::string> names = namesOf(part);
     if (isOdps() && !options_.addsToOld)
       requireOnlyParts(std::ranges::fold_left(names, fs::path(options_.path), std::divides()));
     FolderOutput& folder = *written_.emplace_back(staging_.createFolderIn(options_.path, names));
-    startFile(folder, options_.addsToOld ? folder.keepOldParts() : 0);
+    nextFile_ = options_.addsToOld ? folder.keepOldParts() : 0;
   }
 
   /// Parts under other folders than the new ones would stay, and be read with them.
@@ -126,9 +151,7 @@ class Folder final : public Destination {
   }
 
   [[nodiscard]] std::vector<std::string> oldFilesIn(const fs::path& folder) const {
-    std::error_code ignored;
-    return fs::is_directory(folder, ignored) || staging_.hasFolder(folder) ? expandPattern(folder, staging_)
-                                                                           : std::vector<std::string>();
+    return isFolder(folder, staging_) ? expandPattern(folder, staging_) : std::vector<std::string>();
   }
 
   void writeSchema() {
@@ -163,8 +186,9 @@ class Folder final : public Destination {
   std::unique_ptr<FolderOutput> root_;
   std::vector<std::unique_ptr<FolderOutput>> written_;
   std::unique_ptr<FileWriter> writer_;
-  std::int64_t firstPart_ = 0;
+  std::int64_t nextFile_ = 0;
   std::int64_t part_ = -1;
+  bool hasFile_ = false;
 
   std::mutex mutex_;
   /// By the names of their folders.

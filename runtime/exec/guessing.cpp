@@ -18,12 +18,16 @@ bool canStartOver(const Job& job) {
 void takeIn(ColumnGuess& row, const Contradiction& contradiction, const Spellings& spellings) {
   TextArena padded;
   const Str value = borrowed(padded.copy(contradiction.value));
-  const auto nowhere = [] { return std::string(); };
+  const auto place = [&] { return contradiction.context(); };
   if (!contradiction.column) {
-    json::guessFromRecord(value, row, spellings, nowhere);
+    json::guessFromRecord(value, row, spellings, place);
   } else if (row.find(*contradiction.column) != nullptr) {
-    row.field(*contradiction.column).narrow(value, spellings, nowhere);
+    row.field(*contradiction.column).narrow(value, spellings, place);
   }
+}
+
+bool canSurvey(const Job& job, const Job::Files& read) {
+  return job.options.distributor == nullptr || canSurveyForCluster(*read.list);
 }
 
 bool isOfEarlierEntry(const Job& job) { return job.session != nullptr && job.guessing.table < job.session->firstNewId; }
@@ -39,6 +43,11 @@ std::string whyNotStartOver(const Job& job) {
 }
 
 }  // namespace
+
+bool canSurveyForCluster(const InputFiles& files) {
+  constexpr std::uint64_t kMostBytes = std::uint64_t{64} << 20;
+  return files.totalBytes().value_or(0) <= numberInEnvironment("MILLRACE_SURVEY_BYTES").value_or(kMostBytes);
+}
 
 void rt_declare_guess(Task& task, std::int64_t table, Str row, bool isFinal) {
   task.job->files.at(table).options.spellings.isGuessed = true;
@@ -81,13 +90,16 @@ void releaseIfSettled(Job& job) {
 StartOver reconsider(Job& job, const Contradiction& contradiction) {
   const Job::Files& read = job.files.at(job.guessing.table);
   Guess guess{.row = ColumnGuess(read.guessedRow)};
-  if (job.pipes.canReplay()) {
+  if (job.pipes.canReplay() && canSurvey(job, read)) {
     // All of the input, so that one start more, or one change to the script, is enough.
     Guess surveyed = surveyColumns(read.list, read.options);
     if (guess.widen(surveyed) && canStartOver(job) && !isOfEarlierEntry(job))
       return {.table = job.guessing.table, .guess = std::move(surveyed)};
   } else {
-    takeIn(guess.row, contradiction, read.options.spellings);
+    Guess wider{.row = ColumnGuess(read.guessedRow), .isOpenEnded = !contradiction.column, .isOfOneValue = true};
+    takeIn(wider.row, contradiction, read.options.spellings);
+    if (guess.widen(wider) && canStartOver(job) && !isOfEarlierEntry(job))
+      return {.table = job.guessing.table, .guess = std::move(wider)};
   }
   JobError error(std::string(contradiction.what()) + "\nnote: " + whyNotStartOver(job) +
                  "\nhelp: give `read` the types: " + spellColumns(read.options.apply(guess.row.rowShape())));
@@ -99,6 +111,7 @@ std::optional<StartOver> reconsider(Job& job) {
   for (const std::int64_t table : job.guessing.scanned) {
     if (!canStartOver(job)) break;
     const Job::Files& read = job.files.at(table);
+    if (!canSurvey(job, read)) continue;
     Guess guess{.row = ColumnGuess(read.guessedRow)};
     try {
       Guess surveyed = surveyColumns(read.list, read.options);

@@ -38,6 +38,9 @@ struct Guessing {
   std::int64_t table = 0;
 };
 
+/// Otherwise they are too much for the one machine that submits a job, and a guess widens by a value at a time.
+[[nodiscard]] bool canSurveyForCluster(const InputFiles& files);
+
 /// Follows rt_declare_read(). `row` is the packed Shape that was guessed.
 MR_EXPORT void rt_declare_guess(Task& task, std::int64_t table, Str row, bool isFinal);
 /// Comes before anything is printed, if a guess may turn out wrong.

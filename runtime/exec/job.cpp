@@ -25,11 +25,6 @@
 namespace millrace::rt {
 namespace {
 
-std::optional<std::size_t> numberInEnvironment(const char* name) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? std::nullopt : std::optional(std::max<std::size_t>(std::strtoull(text, nullptr, 10), 1));
-}
-
 /// Lets tests make a small input cross every boundary that a large one would.
 void shrinkIfAsked() {
   if (const auto asked = numberInEnvironment("MILLRACE_MORSEL_BYTES")) {
@@ -128,11 +123,12 @@ std::expected<int, StartOver> runToEnd(const Program& program, Job& job) {
   return 0;
 }
 
-std::expected<int, StartOver> runReporting(const Program& program, const JobOptions& options, Pipes& pipes,
-                                           bool hasCompiler, Session* session) {
+std::expected<int, StartOver> start(const Program& program, const JobOptions& options, Pipes& pipes, bool hasCompiler,
+                                    Session* session) {
+  pipes.startOver(/*isPeeking=*/false);
   try {
     std::expected<int, StartOver> outcome;
-    runWithThreads(fitToMemory(options), [&] {
+    runAsJob(options, [&] {
       Job job(program, options, pipes, session == nullptr ? Tables() : session->tables);
       job.guessing.hasCompiler = hasCompiler;
       job.session = session;
@@ -158,16 +154,6 @@ std::expected<int, StartOver> runReporting(const Program& program, const JobOpti
   return kFailedJob;
 }
 
-std::expected<int, StartOver> start(const Program& program, const JobOptions& options, Pipes& pipes, bool hasCompiler,
-                                    Session* session) {
-  handleSignals();
-  shrinkIfAsked();
-  pipes.startOver(/*isPeeking=*/false);
-  std::expected<int, StartOver> outcome;
-  runOnLargeStack([&] { outcome = runReporting(program, options, pipes, hasCompiler, session); });
-  return outcome;
-}
-
 }  // namespace
 
 void rt_commit_entry(Task& task) {
@@ -175,16 +161,25 @@ void rt_commit_entry(Task& task) {
   commit(*task.job);
 }
 
-int millrace_run(const Program& program, int argc, const char* const* argv) {
-  const auto options = parseCommandLine(program, argc, argv);
-  if (!options) return options.error();
-  Pipes pipes(options->tempDir);
-  return start(program, *options, pipes, /*hasCompiler=*/false, nullptr).value();
+int runBuiltJob(const Program& program, const JobOptions& options) {
+  Pipes pipes(options.tempDir);
+  return start(program, options, pipes, /*hasCompiler=*/false, nullptr).value();
 }
 
 std::expected<int, StartOver> runJob(const Program& program, const JobOptions& options, Pipes& pipes,
                                      Session* session) {
   return start(program, options, pipes, /*hasCompiler=*/true, session);
+}
+
+void runAsJob(const JobOptions& options, const std::function<void()>& work) {
+  handleSignals();
+  shrinkIfAsked();
+  runOnLargeStack([&] { runWithThreads(fitToMemory(options), work); });
+}
+
+std::optional<std::size_t> numberInEnvironment(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? std::nullopt : std::optional(std::max<std::size_t>(std::strtoull(text, nullptr, 10), 1));
 }
 
 void runWithThreads(std::optional<int> threads, const std::function<void()>& work) {

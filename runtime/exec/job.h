@@ -10,6 +10,7 @@
 #include "runtime/exec/command_line.h"
 #include "runtime/exec/console.h"
 #include "runtime/exec/destination.h"
+#include "runtime/exec/distributor.h"
 #include "runtime/exec/foreign.h"
 #include "runtime/exec/notes.h"
 #include "runtime/exec/run_job.h"
@@ -24,8 +25,9 @@ namespace millrace::rt {
 
 /// All that one run of a script holds between its stages. Only top-level code touches it.
 struct Job : Tables {
-  Job(const Program& program, JobOptions asked, Pipes& allPipes, Tables earlier = {})
+  Job(const Program& script, JobOptions asked, Pipes& allPipes, Tables earlier = {})
       : Tables(std::move(earlier)),
+        program(script),
         options(std::move(asked)),
         watcher(program, options),
         libraries(options.libraries),
@@ -46,6 +48,7 @@ struct Job : Tables {
     }
   }
 
+  const Program& program;
   JobOptions options;
   Watcher watcher;
   Libraries libraries;

@@ -14,7 +14,7 @@ namespace {
 
 class RecordSource final : public Source {
  public:
-  explicit RecordSource(std::span<const Piece> pieces) : pieces_(pieces) {}
+  RecordSource(std::span<const Piece> pieces, std::int64_t firstRow) : pieces_(pieces), rowCount_(firstRow) {}
   std::unique_ptr<Morsel> newMorsel() override { return std::make_unique<RecordMorsel>(*this); }
 
  private:
@@ -44,21 +44,23 @@ class RecordSource final : public Source {
   };
 
   std::span<const Piece> pieces_;
-  std::int64_t rowCount_ = 0;
+  std::int64_t rowCount_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> openItems(std::int64_t count) {
+std::unique_ptr<Source> openItems(ItemsView items) {
   constexpr std::size_t kTypicalRowBytes = 32;
   const auto step = static_cast<std::int64_t>(tuning().morselBytes / kTypicalRowBytes) + 1;
-  const auto next = [count, step, begin = std::int64_t{0}](ItemsView& view) mutable {
-    view = {.begin = begin, .end = std::min(begin + step, count)};
-    return std::exchange(begin, view.end) < count;
+  const auto next = [end = items.end, step, begin = items.begin](ItemsView& view) mutable {
+    view = {.begin = begin, .end = std::min(begin + step, end)};
+    return std::exchange(begin, view.end) < end;
   };
   return std::make_unique<ViewSource<ItemsView>>(next);
 }
 
-std::unique_ptr<Source> openRecords(std::span<const Piece> pieces) { return std::make_unique<RecordSource>(pieces); }
+std::unique_ptr<Source> openRecords(std::span<const Piece> pieces, std::int64_t firstRow) {
+  return std::make_unique<RecordSource>(pieces, firstRow);
+}
 
 }  // namespace millrace::rt

@@ -12,8 +12,8 @@
 namespace millrace::rt {
 
 /// Its morsels give an ItemsView.
-[[nodiscard]] std::unique_ptr<Source> openItems(std::int64_t count);
+[[nodiscard]] std::unique_ptr<Source> openItems(ItemsView items);
 /// Its morsels give a RecordsView. The pieces must outlive it.
-[[nodiscard]] std::unique_ptr<Source> openRecords(std::span<const Piece> pieces);
+[[nodiscard]] std::unique_ptr<Source> openRecords(std::span<const Piece> pieces, std::int64_t firstRow = 0);
 
 }  // namespace millrace::rt

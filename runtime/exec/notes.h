@@ -13,6 +13,8 @@ class Notes {
   void add(const std::string& text);
   /// Says why each string in a guessed column is no other type, where the user may want it to be one.
   void addForGuess(const Shape& column, const std::string& path = "");
+  /// The first few. Not while any are added.
+  [[nodiscard]] const std::set<std::string>& all() const { return texts_; }
   /// As lines.
   [[nodiscard]] std::string spell() const;
 

@@ -46,12 +46,11 @@ Shape likened(Shape found, const Shape& wanted, Format format) {
 }
 
 std::vector<std::string> filesOf(const WriteOptions& options, const Staging& staging) {
-  std::error_code ignored;
   if (!options.isFolder()) {
     const std::shared_ptr<Input> file = openAsStaged(options.path, staging);
     return std::vector<std::string>(file != nullptr && file->size() != 0 ? 1 : 0, options.path);
   }
-  if (!std::filesystem::is_directory(options.path, ignored) && !staging.hasFolder(options.path)) return {};
+  if (!isFolder(options.path, staging)) return {};
   std::vector<std::string> files = expandPattern(options.path, staging);
   std::erase_if(files,
                 [](const std::string& file) { return !isPartName(std::filesystem::path(file).filename().native()); });

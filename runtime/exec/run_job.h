@@ -1,6 +1,6 @@
 #pragma once
 
-// What the compiler asks of the runtime, beyond the millrace_run() of a built executable.
+// The ways to run a job.
 
 #include <cstdint>
 #include <expected>
@@ -22,6 +22,14 @@ struct Session;
 /// An entry of a `session` may throw Interrupted or OutputClosed.
 [[nodiscard]] std::expected<int, StartOver> runJob(const Program& program, const JobOptions& options, Pipes& pipes,
                                                    Session* session = nullptr);
+
+/// The same for a built executable, which cannot start over.
+[[nodiscard]] int runBuiltJob(const Program& program, const JobOptions& options);
+
+/// Runs `work` with the signals, stack, memory and threads of a job that has these options.
+void runAsJob(const JobOptions& options, const std::function<void()>& work);
+/// At least 1, if it is set.
+[[nodiscard]] std::optional<std::size_t> numberInEnvironment(const char* name);
 
 /// Runs `work` with a job's threads: one for each core, unless their number is given.
 void runWithThreads(std::optional<int> threads, const std::function<void()>& work);

@@ -1,4 +1,4 @@
-// Connects a stage that generated code describes to its sources and its destination.
+#include "runtime/exec/run_stage.h"
 
 #include <tbb/parallel_for_each.h>
 #include <algorithm>
@@ -27,11 +27,9 @@ namespace {
 
 class StageJob {
  public:
-  StageJob(Job& job, const Stage& stage)
-      : job_(job),
-        stage_(stage),
-        feeds_(stage.feeds, static_cast<std::size_t>(stage.feedCount)),
-        joins_(feeds_.size()) {
+  /// Without a part, it is the whole stage.
+  StageJob(Job& job, const Stage& stage, StagePart* part = nullptr)
+      : job_(job), stage_(stage), part_(part), feeds_(feedsOf(stage)), joins_(feeds_.size()) {
     for (std::size_t i = 0; i < feeds_.size(); ++i) {
       if (feeds_[i].from == Feed::From::Join) joins_[i] = makeTable(feeds_[i]);
       joinAddresses_.push_back(joins_[i].get());
@@ -48,10 +46,26 @@ class StageJob {
     const std::int64_t id = stage_.destinationId;
     switch (stage_.to) {
       case Stage::To::Output: runToOutput(*std::exchange(job_.destination, nullptr)); break;
-      case Stage::To::Shuffle: stage_.fold != nullptr ? runToFold(newShuffle()) : runAll(into(newShuffle())); break;
-      case Stage::To::Top: runToTop(newShuffle()); break;
+      case Stage::To::Shuffle:
+      case Stage::To::Top: runToRecords(into(newShuffle())); break;
       case Stage::To::Side: job_.sides[id] = runToRecords(); break;
       case Stage::To::Kept: job_.kept[id] = job_.samples.contains(id) ? runToSample() : runToRecords(); break;
+    }
+  }
+
+  void runPart() {
+    Destination& destination = *part_->destination;
+    Outlet outlet{.take = [&](const Piece& piece) {
+      job_.watcher.countOutput(piece, RowForm::Records);
+      return destination.add(piece);
+    }};
+    if (part_->marksLeft) {
+      outlet.afterMorsel = markLeftSide;
+      runAll(std::move(outlet));
+    } else if (stage_.to == Stage::To::Output) {
+      runToOutput(destination);
+    } else {
+      runToRecords(std::move(outlet));
     }
   }
 
@@ -80,9 +94,10 @@ class StageJob {
 
   /// Null if both sides are to be sorted. Under a limit they never are, since left rows past it must not run.
   std::unique_ptr<JoinTable> makeTable(const Feed& feed) {
+    if (!job_.sides.contains(feed.id)) return nullptr;
     const std::size_t bytes = totalBytes(job_.sides.at(feed.id));
     const bool fits = bytes <= tuning().joinTableBytes && !usesOver(kCollectingTenths, 2 * bytes);
-    if (!fits && !job_.limits.contains(stage_.destinationId)) return nullptr;
+    if (!fits && part_ == nullptr && !job_.limits.contains(stage_.destinationId)) return nullptr;
     return std::make_unique<JoinTable>(std::move(job_.sides.extract(feed.id).mapped()),
                                        static_cast<JoinKind>(feed.joinKind),
                                        [&](std::size_t size) { return job_.pager.allocateAnywhere(size); });
@@ -90,11 +105,12 @@ class StageJob {
 
   void runFeed(std::size_t index, Outlet& outlet) {
     const Feed& feed = feeds_[index];
+    Progress& progress = part_ != nullptr ? part_->progress : outlet.progress;
     const SpillingShuffle::Consume consume = [&](Source& source) {
-      runStage(source, workers_, workFor(feed, outlet), outlet.progress);
-      return !outlet.progress.isDone && outlet.progress.rowsLeft != 0;
+      runStage(source, workers_, workFor(feed, outlet), progress);
+      return !progress.isDone && progress.rowsLeft != 0;
     };
-    if (feed.from == Feed::From::Join) {
+    if (feed.from == Feed::From::Join && part_ == nullptr) {
       runJoin(index, consume);
       return;
     }
@@ -103,12 +119,16 @@ class StageJob {
     job_.watcher.beginFeed(feed, bytesOf(feed), *workers_.front());
     switch (feed.from) {
       case Feed::From::Files: runFiles(feed, consume); break;
-      case Feed::From::Items: consume(*openItems((*feed.items)->size)); break;
+      case Feed::From::Items:
+        consume(*openItems(part_ != nullptr ? part_->items : ItemsView{0, (*feed.items)->size}));
+        break;
       case Feed::From::Groups:
       case Feed::From::Total: runGroups(feed, consume); break;
       case Feed::From::Sorted: job_.shuffled.extract(feed.id).mapped().sort(consume); break;
-      case Feed::From::Kept: consume(*openRecords(job_.kept.at(feed.id))); break;
-      case Feed::From::Join: std::unreachable();
+      case Feed::From::Kept:
+        consume(*openRecords(job_.kept.at(feed.id), part_ != nullptr ? part_->firstRow : 0));
+        break;
+      case Feed::From::Join: sortPairs(job_.shuffled.extract(feed.id).mapped(), consume); break;
     }
     job_.watcher.endFeed(feed);
   }
@@ -123,8 +143,9 @@ class StageJob {
     constexpr std::size_t kSmallBytes = std::size_t{4} << 20;
     const auto taken = job_.shuffled.extract(feed.id);
     SpillingShuffle& shuffle = taken.mapped();
+    const std::size_t bytes = (part_ != nullptr ? part_->shuffledBytes : std::nullopt).value_or(shuffle.totalBytes());
     for (const auto& worker : workers_) {
-      worker->isSmallShuffle = shuffle.totalBytes() <= kSmallBytes;
+      worker->isSmallShuffle = bytes <= kSmallBytes;
       if (feed.isBuiltIn != 0)
         worker->heap.allocateLarge = [this](std::size_t size) {
           return size < kBlockBytes ? Block(size) : job_.pager.allocateAnywhere(size);
@@ -145,13 +166,20 @@ class StageJob {
       if (keepsUnmatchedRight(kind)) consume(*joins_[index]->unmatched());
       return;
     }
-    SortedJoin join(std::move(job_.sides.extract(feed.id).mapped()), kind, job_.pager, job_.pipes.tempDir());
+    SpillingShuffle sides(job_.pager, job_.pipes.tempDir());
+    SpillingShuffle pairs(job_.pager, job_.pipes.tempDir());
+    Workers helpers = makeWorkers(job_.pager);
+    {
+      std::vector<Piece> right = std::move(job_.sides.extract(feed.id).mapped());
+      job_.pager.pageOut(right);
+      markRightSide(right, helpers, {}, [&](Piece piece) { sides.add(std::move(piece)); });
+    }
     Outlet left{.take =
                     [&](Piece& piece) {
-                      join.addLeft(std::move(piece));
+                      sides.add(std::move(piece));
                       return true;
                     },
-                .afterMorsel = SortedJoin::markLeft};
+                .afterMorsel = markLeftSide};
     std::exception_ptr error;
     try {
       runFeeds(static_cast<std::size_t>(feed.firstFeed), index, left);
@@ -161,22 +189,16 @@ class StageJob {
       scanned_.reset();
       for (const auto& worker : workers_) worker->cancelled = false;
     }
-    join.pairUp(error == nullptr, consume);
+    pairUp(sides, kind, error == nullptr, helpers, [&](Piece piece) { pairs.add(std::move(piece)); });
+    helpers.clear();
+    sortPairs(pairs, consume);
     if (error) std::rethrow_exception(error);
   }
 
-  /// Whether a join before `end` goes through the shuffle, and takes in this feed's rows.
-  [[nodiscard]] bool isDiverted(std::size_t index, std::size_t end) const {
-    for (std::size_t i = index + 1; i < end; ++i) {
-      if (feeds_[i].from == Feed::From::Join && joins_[i] == nullptr && std::cmp_less_equal(feeds_[i].firstFeed, index))
-        return true;
-    }
-    return false;
-  }
-
   void runFeeds(std::size_t begin, std::size_t end, Outlet& outlet) {
-    for (std::size_t index = begin; index < end && !outlet.progress.isDone; ++index) {
-      if (!isDiverted(index, end)) runFeed(index, outlet);
+    for (const std::size_t index :
+         feedsToRun(stage_, begin, end, [&](std::size_t join) { return joins_[join] == nullptr; })) {
+      if (!outlet.progress.isDone) runFeed(index, outlet);
     }
   }
 
@@ -189,10 +211,8 @@ class StageJob {
 
   StageWork workFor(const Feed& feed, Outlet& outlet) {
     const auto deliver = [&](MorselOutput output) {
-      job_.console.printAside(output.printed);
-      job_.counters.add(output.counters);
-      for (BadRow& row : output.unreadable) job_.badRows.addUnreadable(feed.id, std::move(row));
-      for (auto& [table, row] : output.rejected) job_.badRows.addRejected(scanned_.value_or(table), std::move(row));
+      for (auto& [table, row] : output.rejected) table = scanned_.value_or(table);
+      part_ != nullptr && part_->keepTraces ? part_->keepTraces(output) : keepTraces(job_, feed.id, output);
       return std::ranges::all_of(output.pieces, outlet.take);
     };
     const auto describe = [&](Task& task, const void* view) {
@@ -209,6 +229,10 @@ class StageJob {
   }
 
   void runAll(Outlet outlet) {
+    if (part_ != nullptr) {
+      runFeed(part_->feed, outlet);
+      return;
+    }
     const auto limit = job_.limits.find(stage_.destinationId);
     if (limit != job_.limits.end()) outlet.progress.rowsLeft = limit->second;
     runFeeds(0, feeds_.size(), outlet);
@@ -233,15 +257,24 @@ class StageJob {
     return std::move(records).take();
   }
 
+  void runToRecords(Outlet outlet) {
+    if (stage_.to == Stage::To::Top) {
+      runToTop(std::move(outlet));
+    } else if (stage_.fold != nullptr) {
+      runToFold(std::move(outlet));
+    } else {
+      runAll(std::move(outlet));
+    }
+  }
+
   /// What each thread may keep for itself.
   [[nodiscard]] std::size_t shareOfMemory() const { return spillBudget() / 16 / workers_.size(); }
 
-  void runToFold(SpillingShuffle& shuffle) {
+  void runToFold(Outlet outlet) {
     std::deque<FoldTable> tables;
     std::vector<KeyCensus> censuses(workers_.size());
     for (auto [worker, census] : std::views::zip(workers_, censuses))
       worker->fold = &tables.emplace_back(*stage_.fold, job_.watcher.keepsStatistics() ? &census : nullptr);
-    Outlet outlet = into(shuffle);
     // A table knows its own size, but not that of the strings and sketches in its states.
     outlet.afterMorsel = [&](Task& task) {
       if (task.heap.heldBytes() <= shareOfMemory() + kBlockBytes || !usesOver(kCollectingTenths) || task.cancelled)
@@ -249,25 +282,24 @@ class StageJob {
       task.fold->drain(task);
       task.heap.clear();
     };
-    runAll(std::move(outlet));
+    runAll(outlet);
     tbb::parallel_for_each(workers_, [](const auto& worker) { worker->fold->drain(*worker); });
     for (const auto& worker : workers_) {
-      std::ranges::for_each(worker->output.take(), into(shuffle).take);
+      std::ranges::for_each(worker->output.take(), outlet.take);
     }
     for (const KeyCensus& census : std::views::drop(censuses, 1)) censuses.front().merge(census);
     job_.watcher.keepHeaviest(stage_, censuses.front(), *workers_.front());
   }
 
-  void runToTop(SpillingShuffle& shuffle) {
+  void runToTop(Outlet outlet) {
     std::deque<TopK> tops;
     for (const auto& worker : workers_) worker->topK = &tops.emplace_back(job_.limits.at(stage_.limitId));
-    Outlet outlet = into(shuffle);
     outlet.afterMorsel = [&](Task& task) {
       task.topK->absorb(task.output.take());
       if (task.topK->heldBytes() > shareOfMemory()) task.output.append(task.topK->take());
     };
-    runAll(std::move(outlet));
-    for (TopK& top : tops) std::ranges::for_each(top.take(), into(shuffle).take);
+    runAll(outlet);
+    for (TopK& top : tops) std::ranges::for_each(top.take(), outlet.take);
   }
 
   std::vector<Piece> runToSample() {
@@ -287,6 +319,7 @@ class StageJob {
 
   Job& job_;
   const Stage& stage_;
+  StagePart* part_;
   std::span<const Feed> feeds_;
   std::vector<std::unique_ptr<JoinTable>> joins_;
   std::vector<const JoinTable*> joinAddresses_;
@@ -307,6 +340,29 @@ void makeRoomForNextStage(Job& job) {
 
 }  // namespace
 
+std::vector<std::size_t> feedsToRun(const Stage& stage, std::size_t begin, std::size_t end,
+                                    const std::function<bool(std::size_t join)>& isSorted) {
+  std::vector<std::size_t> feeds;
+  for (std::size_t index = begin; index < end; ++index) {
+    const Feed& feed = stage.feeds[index];
+    if (feed.from == Feed::From::Join && isSorted(index))
+      std::erase_if(feeds, [&](std::size_t earlier) { return std::cmp_greater_equal(earlier, feed.firstFeed); });
+    feeds.push_back(index);
+  }
+  return feeds;
+}
+
+void keepTraces(Job& job, std::int64_t id, MorselOutput& output) {
+  job.console.printAside(output.printed);
+  job.counters.add(output.counters);
+  for (BadRow& row : output.unreadable) job.badRows.addUnreadable(id, std::move(row));
+  for (auto& [table, row] : output.rejected) job.badRows.addRejected(table, std::move(row));
+}
+
+void runWholeStage(Job& job, const Stage& stage) { StageJob(job, stage).run(); }
+
+void runStagePart(Job& job, const Stage& stage, StagePart& part) { StageJob(job, stage, &part).runPart(); }
+
 void rt_run_stage(Task& task, const Stage& stage) {
   Job& job = *task.job;
   job.watcher.beginStage(stage);
@@ -314,7 +370,7 @@ void rt_run_stage(Task& task, const Stage& stage) {
     releaseIfSettled(job);
     job.console.flush();
     const LastResort none(nullptr);
-    StageJob(job, stage).run();
+    job.options.distributor != nullptr ? job.options.distributor->runStage(job, stage) : runWholeStage(job, stage);
     makeRoomForNextStage(job);
   } catch (...) {
     job.stageError = std::current_exception();

@@ -6,7 +6,9 @@
 namespace millrace::rt {
 
 Sample::Sample(double fraction, std::int64_t seed)
-    : fraction_(fraction), state_(rt_hash_word(static_cast<std::uint64_t>(seed))) {}
+    : fraction_(fraction), seed_(seed), state_(rt_hash_word(static_cast<std::uint64_t>(seed))) {}
+
+void Sample::skip(std::int64_t count) { state_ += static_cast<std::uint64_t>(count) * kGoldenRatio; }
 
 void Sample::pick(std::string_view records, BlockWriter& picked) {
   constexpr int kBits = 53;

@@ -9,11 +9,16 @@ namespace millrace::rt {
 class Sample {
  public:
   Sample(double fraction, std::int64_t seed);
+  [[nodiscard]] double fraction() const { return fraction_; }
+  [[nodiscard]] std::int64_t seed() const { return seed_; }
+  /// Passes over so many records.
+  void skip(std::int64_t count);
   /// Copies those that it picks of the table's next records.
   void pick(std::string_view records, BlockWriter& picked);
 
  private:
   double fraction_;
+  std::int64_t seed_;
   std::uint64_t state_;
 };
 

@@ -95,47 +95,47 @@ class PairSource final : public Source {
   Source& sorted_;
 };
 
-auto addingTo(SpillingShuffle& shuffle) {
-  return [&shuffle](MorselOutput output) {
-    for (Piece& piece : output.pieces) shuffle.add(std::move(piece));
+auto givingTo(const TakePiece& take) {
+  return [&take](MorselOutput output) {
+    for (Piece& piece : output.pieces) take(std::move(piece));
     return true;
   };
 }
 
 }  // namespace
 
-SortedJoin::SortedJoin(std::vector<Piece> right, JoinKind kind, Pager& pager, const std::string& tempDir)
-    : kind_(kind), workers_(makeWorkers(pager)), sides_(pager, tempDir), pairs_(pager, tempDir) {
+void markRightSide(std::span<const Piece> right, Workers& workers, Progress progress, const TakePiece& take) {
   const auto markRight = [](Task& task, const void* view) {
     const auto& records = *static_cast<const RecordsView*>(view);
     mark(task, {records.begin, records.end}, kRightRank);
   };
-  pager.pageOut(right);
-  runStage(*openRecords(right), workers_, {.run = markRight, .deliver = addingTo(sides_)});
+  runStage(*openRecords(right), workers, {.run = markRight, .deliver = givingTo(take)}, progress);
 }
 
-void SortedJoin::markLeft(Task& task) {
+void markLeftSide(Task& task) {
   for (const Piece& piece : task.output.take()) mark(task, piece.bytes, 0);
 }
 
-void SortedJoin::pairUp(bool isLeftWhole, const SpillingShuffle::Consume& consume) {
+void pairUp(SpillingShuffle& sides, JoinKind kind, bool isLeftWhole, Workers& workers, const TakePiece& take) {
   const auto pairGroups = [&](Task& task, const void* view) {
     const auto& sorted = *static_cast<const SortedView*>(view);
     for (std::int64_t begin = 0, end = 0; begin < sorted.count; begin = end) {
       end = rt_group_end(sorted, begin, std::ssize(partsOf(sorted.records[begin]).key));
-      pairGroup(task, {sorted.records + begin, sorted.records + end}, kind_, isLeftWhole && keepsUnmatchedRight(kind_));
+      pairGroup(task, {sorted.records + begin, sorted.records + end}, kind, isLeftWhole && keepsUnmatchedRight(kind));
     }
   };
-  if (crowdsNextStage()) sides_.spill();
-  sides_.group(nullptr, [&](Source& source) {
-    runStage(source, workers_, {.run = pairGroups, .deliver = addingTo(pairs_)});
+  if (crowdsNextStage()) sides.spill();
+  sides.group(nullptr, [&](Source& source) {
+    runStage(source, workers, {.run = pairGroups, .deliver = givingTo(take)});
     return true;
   });
-  workers_.clear();
-  if (crowdsNextStage()) pairs_.spill();
-  pairs_.sort([&](Source& source) {
-    PairSource pairs(source);
-    return consume(pairs);
+}
+
+void sortPairs(SpillingShuffle& pairs, const SpillingShuffle::Consume& consume) {
+  if (crowdsNextStage()) pairs.spill();
+  pairs.sort([&](Source& source) {
+    PairSource joined(source);
+    return consume(joined);
   });
 }
 

@@ -1,3 +1,5 @@
+// The steps of a join whose right side is too large for a table. Both sides are marked, and sorted together by key, the
+// right side first. Their pairs are then sorted back into the order that probing a table gives. They throw JobError.
 #pragma once
 
 #include <functional>
@@ -8,24 +10,14 @@
 
 namespace millrace::rt {
 
-/// A join whose right side is too large for a table. Both sides are sorted together by key, and the pairs are sorted
-/// back into the order that probing a table gives. Either sort may spill. Methods throw JobError.
-class SortedJoin {
- public:
-  SortedJoin(std::vector<Piece> right, JoinKind kind, Pager& pager, const std::string& tempDir);
+using TakePiece = std::function<void(Piece)>;
 
-  /// On a worker, after each morsel of the left side: turns the records that it wrote into those that addLeft() takes.
-  static void markLeft(Task& task);
-  void addLeft(Piece piece) { sides_.add(std::move(piece)); }
-  /// The sources give JoinedViews. `right` is null for a left record with no match, and in a Semi or Anti join.
-  /// Unless the left side is whole, right records without a match are left out.
-  void pairUp(bool isLeftWhole, const SpillingShuffle::Consume& consume);
-
- private:
-  JoinKind kind_;
-  Workers workers_;
-  SpillingShuffle sides_;
-  SpillingShuffle pairs_;
-};
+void markRightSide(std::span<const Piece> right, Workers& workers, Progress progress, const TakePiece& take);
+/// On a worker, after each morsel of the left side: marks the records that it wrote.
+void markLeftSide(Task& task);
+/// Unless the left side is whole, right records without a match are left out.
+void pairUp(SpillingShuffle& sides, JoinKind kind, bool isLeftWhole, Workers& workers, const TakePiece& take);
+/// The sources give JoinedViews. `right` is null for a left record with no match, and in a Semi or Anti join.
+void sortPairs(SpillingShuffle& pairs, const SpillingShuffle::Consume& consume);
 
 }  // namespace millrace::rt

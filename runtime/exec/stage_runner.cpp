@@ -106,7 +106,7 @@ class StageRun {
   void runRows(Token& token) {
     Task& task = *workers_[static_cast<std::size_t>(tbb::this_task_arena::current_thread_index())];
     guardStack(task);
-    task.position = (progress_.morsels + token.number) << 32;
+    task.position = progress_.position.value_or((progress_.morsels + token.number) << 32);
     task.rowsLeft = token.rowsAllowed = rowsLeft_;
     token.output = {};
     std::exception_ptr error;
@@ -117,6 +117,7 @@ class StageRun {
       error = std::current_exception();
     }
     if (work_.afterMorsel) work_.afterMorsel(task);
+    if (progress_.position) progress_.position = task.position;
     token.rowCount = token.rowsAllowed - task.rowsLeft;
     token.output.pieces = task.output.take();
     token.output.printed = std::exchange(task.printed, {});

@@ -46,6 +46,8 @@ struct EnoughRows : std::exception {};
 /// How far a stage has got. It carries over from each of its sources to the next.
 struct Progress {
   std::int64_t morsels = 0;
+  /// If set, there is one worker, and positions count on from this, so that they do not depend on where morsels end.
+  std::optional<std::int64_t> position;
   /// For a stage with a limit, whose generated code counts its rows.
   std::optional<std::int64_t> rowsLeft;
   /// It needs no more input, and later rows' errors don't count.

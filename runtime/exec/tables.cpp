@@ -34,14 +34,17 @@ bool rt_has_kept_rows(Task& task, std::int64_t table) { return task.job->kept.co
 void rt_forget_rows(Task& task, std::int64_t table) {
   task.job->kept.erase(table);
   task.job->lent.erase(table);
+  if (Distributor* distributor = task.job->options.distributor) distributor->forget(table);
 }
 
 void rt_share_rows(Task& task, std::int64_t table, std::int64_t from) {
   task.job->kept[table] = task.job->kept.at(from);
   task.job->watcher.share(table, from);
+  if (Distributor* distributor = task.job->options.distributor) distributor->share(table, from);
 }
 
 std::int64_t rt_kept_row_count(Task& task, std::int64_t table) {
+  if (Distributor* distributor = task.job->options.distributor) distributor->bringHere(*task.job, table);
   std::atomic<std::int64_t> total = 0;
   tbb::parallel_for_each(task.job->kept.at(table), [&](const Piece& piece) { total += countRecords(piece.bytes); });
   return total;
@@ -62,10 +65,17 @@ bool rt_kept_piece(Task& task, std::int64_t table, std::int64_t number, RecordsV
 
 List* rt_bloom_filter(Task& task, Site site, std::int64_t table, bool hasCapacity, std::int64_t capacity,
                       double errorRate) {
-  task.job->lent.insert(table);
+  Job& job = *task.job;
+  job.lent.insert(table);
+  const std::optional<std::int64_t> wanted = hasCapacity ? std::optional(capacity) : std::nullopt;
   return withSite(site, [&] {
-    return buildBloomFilter(task, task.job->kept.at(table), hasCapacity ? std::optional(capacity) : std::nullopt,
-                            errorRate);
+    if (Distributor* distributor = job.options.distributor) {
+      if (const std::optional<std::int64_t> count = distributor->countElsewhere(table))
+        return buildBloomFilter(
+            task, *count, [&](List* filter) { distributor->addHashes(job, table, filter); }, wanted, errorRate);
+      distributor->bringHere(job, table);
+    }
+    return buildBloomFilter(task, job.kept.at(table), wanted, errorRate);
   });
 }
 

@@ -21,6 +21,7 @@ MR_EXPORT void rt_forget_rows(Task& task, std::int64_t table);
 /// `table` keeps the rows that `from` has now, without copying them.
 MR_EXPORT void rt_share_rows(Task& task, std::int64_t table, std::int64_t from);
 MR_EXPORT bool rt_are_rows_paged(Task& task, std::int64_t table);
+/// It comes before rt_kept_piece().
 MR_EXPORT std::int64_t rt_kept_row_count(Task& task, std::int64_t table);
 /// False if the table has no piece of that number.
 MR_EXPORT bool rt_kept_piece(Task& task, std::int64_t table, std::int64_t number, RecordsView& piece);

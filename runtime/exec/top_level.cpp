@@ -76,6 +76,7 @@ void rt_declare_read(Task& task, Site site, std::int64_t table, bool isRescanned
   Job& job = *task.job;
   withSite(site, [&] {
     ReadOptions options = ReadOptions::from(takeGiven(job, table));
+    if (job.options.distributor != nullptr) job.options.distributor->beforeRead(table, options);
     job.badRows.writeThoseFoundBy(options.source);
     const InputOptions listing{.missingOk = options.missingOk, .readRepeatedly = isRescanned};
     auto files = std::make_shared<InputFiles>(options.source, listing, job.staging, job.pipes);
@@ -87,8 +88,11 @@ void rt_declare_read(Task& task, Site site, std::int64_t table, bool isRescanned
 
 void rt_declare_write(Task& task, Site site, std::int64_t sink, Str row, std::int64_t partCount) {
   Job& job = *task.job;
-  withSite(site,
-           [&] { job.destination = destinationFor(job, takeGiven(job, sink), unpackShape(row.data), partCount); });
+  withSite(site, [&] {
+    Options given = takeGiven(job, sink);
+    if (job.options.distributor != nullptr) job.options.distributor->beforeWrite(given);
+    job.destination = destinationFor(job, given, unpackShape(row.data), partCount);
+  });
 }
 
 void rt_declare_show(Task& task, Site site, std::int64_t sink, std::int64_t maxRows) {

@@ -56,6 +56,7 @@ void rt_begin_update(Task& task, Site site, std::int64_t sink, Str row) {
   Job& job = *task.job;
   withSite(site, [&] {
     Options& given = job.given[sink];
+    if (job.options.distributor != nullptr) job.options.distributor->beforeWrite(given);
     const WriteOptions options = writeOptionsFrom(given, job.staging);
     const Shape shape = unpackShape(row.data);
     job.updates.step = {};

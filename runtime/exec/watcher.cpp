@@ -176,6 +176,29 @@ void Watcher::keepHeaviest(const Stage& stage, const KeyCensus& census, Task& ta
   }
 }
 
+void Watcher::advance(const Feed& feed, std::uint64_t bytes) {
+  (feed.from == Feed::From::Files ? meters().inputBytes : recordBytesSeen_) += bytes;
+}
+
+void Watcher::addTask(const TaskStatistics& task) {
+  if (!keepsStatistics()) return;
+  rowsSeen_ += task.rowsIn;
+  current().rowsOut += task.rowsOut;
+  current().bytesOut += task.bytesOut;
+  current().peakMemory = std::max(current().peakMemory, task.peakMemory);
+  current().spilledBytes += task.spilledBytes;
+}
+
+TaskStatistics Watcher::lastTask() {
+  if (!keepsStatistics()) return {};
+  const StageStatistics& stage = current();
+  return {.rowsIn = stage.rowsIn,
+          .rowsOut = stage.rowsOut,
+          .bytesOut = stage.bytesOut,
+          .peakMemory = stage.peakMemory,
+          .spilledBytes = stage.spilledBytes};
+}
+
 std::string Watcher::finish(const Counters& counters, bool hasFailed) {
   bar_.reset();
   statistics_.seconds = statistics_.now();

@@ -35,6 +35,12 @@ class Watcher {
   /// After a stage that folds. It leaves the task's output empty.
   void keepHeaviest(const Stage& stage, const KeyCensus& census, Task& task);
 
+  /// For a feed that runs elsewhere: a task has ended, and so far as that goes, it counts.
+  void advance(const Feed& feed, std::uint64_t bytes);
+  void addTask(const TaskStatistics& task);
+  /// Of the stage that ran last, if it keeps statistics.
+  [[nodiscard]] TaskStatistics lastTask();
+
   /// Writes the report, and gives what `--stats` asks for. Throws JobError.
   [[nodiscard]] std::string finish(const Counters& counters, bool hasFailed);
 

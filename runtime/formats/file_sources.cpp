@@ -1,5 +1,6 @@
 #include "runtime/formats/file_sources.h"
 
+#include <ranges>
 #include "runtime/formats/parquet_plugin.h"
 #include "runtime/formats/text_source.h"
 
@@ -8,12 +9,11 @@ namespace millrace::rt {
 std::vector<std::unique_ptr<Source>> openFiles(const Reading& reading) {
   const auto isParquet = [&](std::size_t file) { return reading.formatOf(file).format == Format::Parquet; };
   std::vector<std::unique_ptr<Source>> sources;
-  for (std::size_t next = 0; next < reading.files->size();) {
-    const bool startsWithParquet = isParquet(next);
-    std::vector<std::size_t> run;
-    while (next < reading.files->size() && isParquet(next) == startsWithParquet) run.push_back(next++);
-    sources.push_back((startsWithParquet ? parquetPlugin().open : openText)(reading, std::move(run)));
-  }
+  const std::vector<std::size_t> files =
+      reading.files->share.value_or(std::vector(std::from_range, std::views::iota(0UZ, reading.files->size())));
+  for (const auto run :
+       std::views::chunk_by(files, [&](std::size_t a, std::size_t b) { return isParquet(a) == isParquet(b); }))
+    sources.push_back((isParquet(run.front()) ? parquetPlugin().open : openText)(reading, {run.begin(), run.end()}));
   return sources;
 }
 

@@ -119,6 +119,7 @@ BadRow TextRows::locateRecord(std::size_t record) const {
 }
 
 BadRow TextRows::locateAt(std::uint32_t start, std::uint32_t end) const {
+  if (open->span != nullptr) std::atomic_ref(open->span->hasToldLine) = true;
   if (start < counted_.first) counted_ = {index.begin(), firstLine_};
   counted_ = {start, counted_.second + std::ranges::count(window.slice(counted_.first, start), '\n')};
   return {.order = {file().number, static_cast<std::int64_t>(window.offsetAt(start))},

@@ -23,7 +23,7 @@ class TextSource final : public Source {
 
   /// The first file that may have bytes left to claim, or null.
   std::shared_ptr<TextFile> currentFile() {
-    while (!current_ || current_->nextClaim >= current_->size.value_or(TextFile::kNever)) {
+    while (!current_ || current_->nextClaim >= current_->claimsEnd) {
       if (waiting_.empty()) openMore();
       if (waiting_.empty()) return nullptr;
       const Opened next = std::move(waiting_.front());
@@ -31,6 +31,7 @@ class TextSource final : public Source {
       if (next.error) std::rethrow_exception(next.error);
       current_ = next.file;
       if (current_) std::ranges::for_each(current_->read.notes, reading_.note);
+      if (auto& span = reading_.files->span; current_ && span) current_->keepTo(*span);
     }
     return current_;
   }
@@ -79,8 +80,8 @@ class TextMorsel final : public TextRows {
   bool claim() override {
     while ((open = source_.currentFile())) {
       begin_ = open->nextClaim;
-      if (const auto size = open->size) {
-        end_ = open->nextClaim = std::min(begin_ + tuning().morselBytes, *size);
+      if (open->size) {
+        end_ = open->nextClaim = std::min(begin_ + tuning().morselBytes, open->claimsEnd);
       } else if (isStreamStalled()) {
         // An empty morsel now and then lets the stage end without waiting for more, after an error or enough rows.
         window.reset(*open->input, begin_);
@@ -100,7 +101,12 @@ class TextMorsel final : public TextRows {
   }
 
   void confirm() override {
-    if (open->nextRecord >= end_) {
+    if (open->isAdrift && window.offsetAt(index.begin()) < end_) {
+      open->isAdrift = false;
+      open->nextRecord = window.offsetAt(index.begin());
+      open->span->from = nextPlace();
+    }
+    if (open->isAdrift || open->nextRecord >= end_) {
       index.reset(window.begin());
       settle();
       return;
@@ -113,9 +119,13 @@ class TextMorsel final : public TextRows {
     open->nextLine += index.lines();
     open->recordCount += index.records();
     if (index.lines() != index.records()) open->hasQuotedNewlines.store(true, std::memory_order_relaxed);
+    if (open->span != nullptr) open->span->to = nextPlace();
   }
 
  private:
+  [[nodiscard]] FileSpan::Place nextPlace() const {
+    return {.offset = open->nextRecord, .line = open->nextLine, .record = open->recordCount};
+  }
   [[nodiscard]] const Dialect& dialect() const { return open->layout.dialect; }
 
   /// Returns where the first record probably starts, which is the morsel's end if none does.

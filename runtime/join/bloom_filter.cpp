@@ -100,8 +100,8 @@ using StripeLocks = std::array<StripeLock, kStripes>;
 /// One thread's hashes on their way into the filter.
 class Inserter {
  public:
-  Inserter(List* filter, StripeLocks* locks)
-      : blocks_(bloom::blocksOf(filter)), blockCount_(bloom::blockCountOf(filter)), locks_(*locks) {
+  Inserter(char* blocks, std::size_t blockCount, StripeLocks* locks)
+      : blocks_(reinterpret_cast<bloom::Words*>(blocks)), blockCount_(blockCount), locks_(*locks) {
     // No hash that belongs in a cell equals what it starts with.
     for (std::size_t i = 0; i < recent_.size(); ++i) recent_[i] = ~i;
   }
@@ -132,9 +132,9 @@ class Inserter {
   std::array<std::array<std::uint64_t, kBatch>, kStripes> batches_{};
 };
 
-void insertAll(List* filter, std::span<const CountedPiece> pieces) {
+void insertAll(char* blocks, std::size_t blockCount, std::span<const CountedPiece> pieces) {
   StripeLocks locks;
-  tbb::enumerable_thread_specific<Inserter> inserters(filter, &locks);
+  tbb::enumerable_thread_specific<Inserter> inserters(blocks, blockCount, &locks);
   tbb::parallel_for(0UZ, pieces.size(), [&](std::size_t i) {
     forEachRecord(pieces[i].piece.bytes, [&inserter = inserters.local()](const char* record) {
       const char* payload = rt_record_payload(record);
@@ -168,12 +168,24 @@ List* buildBloomFilter(Task& task, std::span<const Piece> records, std::optional
   const Survey survey = surveyRecords({records.begin(), records.end()}, 0, tuning().morselBytes);
   std::int64_t count = 0;
   for (const CountedPiece& piece : survey.pieces) count += static_cast<std::int64_t>(piece.count);
+  const auto add = [&](List* filter) {
+    insertAll(filter->items() + bloom::kHeaderBytes, bloom::blockCountOf(filter), survey.pieces);
+  };
+  return buildBloomFilter(task, count, add, capacity, errorRate);
+}
+
+void addHashes(char* blocks, std::size_t blockCount, std::span<const Piece> records) {
+  insertAll(blocks, blockCount, surveyRecords({records.begin(), records.end()}, 0, tuning().morselBytes).pieces);
+}
+
+List* buildBloomFilter(Task& task, std::int64_t count, const std::function<void(List*)>& addHashes,
+                       std::optional<std::int64_t> capacity, double errorRate) {
   checkArguments(capacity, count, errorRate);
 
   const std::int64_t values = capacity.value_or(count);
   double blocks = std::floor(static_cast<double>(values) / loadFor(kMargin * errorRate)) + 1;
   while (List* filter = allocateFilter(task, blocks)) {
-    insertAll(filter, survey.pieces);
+    addHashes(filter);
     if (count > values || falsePositiveRateOf(filter) <= errorRate) return filter;
     rt_list_release(task, filter, kInt);
     blocks = std::ceil(blocks * 1.02);

@@ -63,6 +63,12 @@ struct Pattern {
 [[nodiscard]] List* buildBloomFilter(Task& task, std::span<const Piece> records, std::optional<std::int64_t> capacity,
                                      double errorRate);
 
+/// The same for `count` hashes, whose bits `addHashes` sets in the empty filter that it is given.
+[[nodiscard]] List* buildBloomFilter(Task& task, std::int64_t count, const std::function<void(List*)>& addHashes,
+                                     std::optional<std::int64_t> capacity, double errorRate);
+/// Sets the bits of the records' hashes among a filter's blocks.
+void addHashes(char* blocks, std::size_t blockCount, std::span<const Piece> records);
+
 /// The share of absent hashes that the filter admits, worked out from its bits.
 [[nodiscard]] double falsePositiveRateOf(List* filter);
 

@@ -26,6 +26,8 @@ constexpr std::size_t kRangesPerTally = 64;
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kPrefetchBytes = 2048;
 
+std::size_t pieceBytes() { return (tuning().scatterBytes / kPiecesPerStretch) + 1; }
+
 /// Calls `visit` with the size and the range of each record, and writes the ranges, with up to kLanes more.
 template <typename Visit>
 void classify(const CountedPiece& piece, const RangeFinder& finder, std::uint16_t* ranges, const Visit& visit) {
@@ -63,18 +65,25 @@ void deal(const CountedPiece& piece, const std::uint16_t* ranges, char** cursors
 
 Partition::Partition(std::vector<Piece> records, GroupKeySize groupKeySize) {
   const std::size_t wanted = std::min(totalBytes(records) / tuning().rangeBytes, tuning().maxRanges);
-  Survey survey = surveyRecords(std::move(records), wanted > 1 ? wanted * kSamplesPerRange : 0,
-                                (tuning().scatterBytes / kPiecesPerStretch) + 1);
+  Survey survey = surveyRecords(std::move(records), wanted > 1 ? wanted * kSamplesPerRange : 0, pieceBytes());
   RecordSorter().sort(survey.sample);
-  const std::vector<Splitter> splitters = chooseSplitters(survey.sample, std::max(wanted, 1UZ), groupKeySize);
+  dealInto(chooseSplitters(survey.sample, std::max(wanted, 1UZ), groupKeySize), survey.pieces);
+}
+
+Partition::Partition(std::vector<Piece> records, std::span<const Splitter> splitters) {
+  Survey survey = surveyRecords(std::move(records), 0, pieceBytes());
+  dealInto(splitters, survey.pieces);
+}
+
+void Partition::dealInto(std::span<const Splitter> splitters, std::span<CountedPiece> pieces) {
   for (const Splitter& splitter : splitters) {
     ranges_.push_back({.startsGroup = splitter.startsGroup, .holdsOneKey = splitter.holdsOneKey});
   }
 
   if (ranges_.size() > 1) {
-    scatterAll(survey.pieces, RangeFinder(splitters));
+    scatterAll(pieces, RangeFinder(splitters));
   } else {
-    for (auto& [piece, count] : survey.pieces) {
+    for (auto& [piece, count] : pieces) {
       const Slice whole{.end = piece.bytes.size(), .count = count};
       stretches_.push_back({.piece = std::move(piece), .slices = {whole}});
     }

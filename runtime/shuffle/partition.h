@@ -7,6 +7,7 @@
 
 #include "runtime/memory/block_writer.h"
 #include "runtime/shuffle/range_shuffle.h"
+#include "runtime/shuffle/splitters.h"
 #include "runtime/shuffle/survey.h"
 
 namespace millrace::rt {
@@ -39,6 +40,9 @@ class Partition {
 
   /// Works in parallel. A null `groupKeySize` makes each key a group.
   Partition(std::vector<Piece> records, GroupKeySize groupKeySize);
+  /// The same where the ranges have been chosen already. There are at most kMostRanges.
+  Partition(std::vector<Piece> records, std::span<const Splitter> splitters);
+  static constexpr std::size_t kMostRanges = std::size_t{16} << 10;
 
   [[nodiscard]] std::span<const Range> ranges() const { return ranges_; }
   /// A range's bytes, in pieces that the partition must outlive.
@@ -67,6 +71,7 @@ class Partition {
     [[nodiscard]] std::string_view bytesOf(std::size_t range) const;
   };
 
+  void dealInto(std::span<const Splitter> splitters, std::span<CountedPiece> pieces);
   void scatterAll(std::span<CountedPiece> pieces, const RangeFinder& finder);
   /// Lets go of the pieces.
   [[nodiscard]] Stretch scatter(std::span<CountedPiece> pieces, const RangeFinder& finder) const;

@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "runtime/storage/hadoop_files.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/staging.h"
 
@@ -39,8 +40,9 @@ class Expansion {
   explicit Expansion(const Staging& staging) : staging_(staging) {}
 
   std::vector<std::string> run(const fs::path& pattern) {
-    std::set<fs::path> paths = {fs::path()};
-    for (const fs::path& part : pattern) {
+    const std::size_t root = hadoopRootSize(pattern.native());
+    std::set<fs::path> paths = {pattern.native().substr(0, root)};
+    for (const fs::path& part : fs::path(pattern.native().substr(root))) {
       std::set<fs::path> longer;
       for (const fs::path& path : paths) {
         if (isFolder(path)) addMatches(path, part, longer);
@@ -53,13 +55,11 @@ class Expansion {
   }
 
  private:
-  [[nodiscard]] bool isFolder(const fs::path& path) const {
-    std::error_code ignored;
-    return fs::is_directory(orCurrent(path), ignored) || staging_.hasFolder(orCurrent(path));
-  }
+  [[nodiscard]] bool isFolder(const fs::path& path) const { return rt::isFolder(orCurrent(path), staging_); }
 
   /// A broken link exists, so that reading it is an error rather than a file left out.
   [[nodiscard]] bool exists(const fs::path& path) const {
+    if (isHadoopPath(path.native())) return hadoopFiles()->status(path).has_value();
     std::error_code error;
     const fs::file_status status = fs::symlink_status(path, error);
     if (!fs::status_known(status)) failTo("read", path.native(), error.value());
@@ -67,7 +67,8 @@ class Expansion {
            staging_.hasFolder(path);
   }
 
-  [[nodiscard]] std::vector<fs::path> children(const fs::path& folder, const fs::path& pattern) const {
+  [[nodiscard]] std::vector<std::string> namesIn(const fs::path& folder) const {
+    if (isHadoopPath(folder.native())) return hadoopFiles()->namesIn(folder);
     std::vector<std::string> names = staging_.namesIn(orCurrent(folder));
     std::error_code error;
     for (fs::directory_iterator entry(orCurrent(folder), error); !error && entry != fs::directory_iterator();
@@ -76,8 +77,12 @@ class Expansion {
     }
     const bool isNew = error == std::errc::no_such_file_or_directory && staging_.hasFolder(folder);
     if (error && !isNew) failTo("list", orCurrent(folder).native(), error.value());
+    return names;
+  }
+
+  [[nodiscard]] std::vector<fs::path> children(const fs::path& folder, const fs::path& pattern) const {
     std::vector<fs::path> paths;
-    for (const std::string& name : names) {
+    for (const std::string& name : namesIn(folder)) {
       if (matches(pattern, name) && !staging_.removes(folder / name)) paths.push_back(folder / name);
     }
     return paths;
@@ -102,7 +107,7 @@ class Expansion {
       std::ranges::copy_if(children(folder, "*"), std::back_inserter(pending), [&](const fs::path& child) {
         std::error_code ignored;
         const fs::file_status status = fs::symlink_status(child, ignored);
-        return fs::exists(status) ? fs::is_directory(status) : staging_.hasFolder(child);
+        return fs::exists(status) ? fs::is_directory(status) : isFolder(child);
       });
     }
   }
@@ -120,7 +125,7 @@ class Expansion {
       const std::string name = child.filename();
       std::error_code ignored;
       const fs::file_status status = fs::status(child, ignored);
-      if (fs::is_directory(status) || staging_.hasFolder(child)) {
+      if (fs::is_directory(status) || (!fs::exists(status) && isFolder(child))) {
         if (isPartitionName(name)) addFiles(child, files);
       } else if (!fs::is_other(status) && !isBookkeeping(name, isDump)) {
         files.insert(child);
@@ -145,6 +150,12 @@ bool leadsTo(std::span<const fs::path> pattern, std::span<const fs::path> names)
 }
 
 }  // namespace
+
+bool isFolder(const std::string& path, const Staging& staging) {
+  if (isHadoopPath(path)) return hadoopFiles()->status(path).value_or(HadoopFiles::Status()).isFolder;
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) || staging.hasFolder(path);
+}
 
 bool hasWildcards(const std::string& pattern) { return pattern.find_first_of("*?[") != std::string::npos; }
 

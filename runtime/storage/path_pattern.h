@@ -8,6 +8,8 @@ namespace millrace::rt {
 
 class Staging;
 
+/// Counting one that the job has written.
+[[nodiscard]] bool isFolder(const std::string& path, const Staging& staging);
 [[nodiscard]] bool hasWildcards(const std::string& pattern);
 
 /// The files that a path, folder or glob stands for, in byte order, counting those that the job has written.

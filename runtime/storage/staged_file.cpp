@@ -61,6 +61,20 @@ void StagedFile::finish() {
   if (!isNameless_ && (!file_.sync() || !file_.close())) failTo("write", name_);
 }
 
+void StagedFile::adopt(const std::string& file) {
+  const std::string empty = hiddenPath();
+  takeHiddenName([&](const std::string& path) {
+    return std::rename(file.c_str(), path.c_str()) == 0 && (empty.empty() || unlink(empty.c_str()) == 0);
+  });
+  if (std::exchange(isNameless_, false)) --namelessCount;
+  file_ = FileDescriptor::open(hidden_.path(), O_RDONLY);
+  struct stat status{};
+  if (fstat(file_.number(), &status) != 0) failTo("write", name_);
+  size_ = status.st_size;
+  inheritPermissions(file_, target_);
+  finish();
+}
+
 FileDescriptor StagedFile::openForReading() const {
   if (isNameless_) return FileDescriptor::duplicate(file_.number());
   return FileDescriptor::open(hidden_.exists() ? hidden_.path() : target_, O_RDONLY);

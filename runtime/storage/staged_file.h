@@ -20,6 +20,8 @@ class StagedBytes {
 
   [[nodiscard]] virtual std::uint64_t size() const = 0;
   [[nodiscard]] virtual FileDescriptor openForReading() const = 0;
+  /// Where another process finds them. Empty if they have no name.
+  [[nodiscard]] virtual std::string hiddenPath() const = 0;
 };
 
 /// The next contents of a regular file, kept out of sight in its folder. They go with this object unless published.
@@ -36,9 +38,12 @@ class StagedFile final : public StagedBytes {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t size() const override { return size_; }
   [[nodiscard]] FileDescriptor openForReading() const override;
+  [[nodiscard]] std::string hiddenPath() const override { return hidden_.exists() ? hidden_.path() : ""; }
 
   void write(std::string_view bytes);
   void finish();
+  /// In place of those two: moves a file of the same file system here.
+  void adopt(const std::string& file);
 
   /// Does whatever is likely to fail in publishing it. Throws JobError.
   void prepareToPublish();

@@ -25,9 +25,8 @@ class StagedFolder::Part final : public StagedBytes {
       : folder_(std::move(folder)), name_(std::move(name)) {}
 
   [[nodiscard]] std::uint64_t size() const override { return folder_->parts_.at(name_); }
-  [[nodiscard]] FileDescriptor openForReading() const override {
-    return FileDescriptor::open(folder_->hidden_.path() + "/" + name_, O_RDONLY);
-  }
+  [[nodiscard]] FileDescriptor openForReading() const override { return FileDescriptor::open(hiddenPath(), O_RDONLY); }
+  [[nodiscard]] std::string hiddenPath() const override { return folder_->hidden_.path() + "/" + name_; }
 
  private:
   std::shared_ptr<const StagedFolder> folder_;
@@ -77,6 +76,18 @@ FileDescriptor StagedFolder::createPart(const std::string& part) const {
     error = errno;
   }
   failTo("write", name_ + part, error);
+}
+
+void StagedFolder::adoptPart(const std::string& part, const std::string& file) {
+  const std::string path = hidden_.path() + "/" + part;
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(file, error);
+  const auto renameError = [&] {
+    const HiddenPathsLock lock;
+    return std::rename(file.c_str(), path.c_str()) == 0 ? 0 : errno;
+  }();
+  if (error || renameError != 0) failTo("write", name_ + part, error ? error.value() : renameError);
+  addPart(part, size);
 }
 
 void StagedFolder::keepPartsOf(const StagedFolder* earlier) {

@@ -30,6 +30,8 @@ class StagedFolder : public std::enable_shared_from_this<StagedFolder> {
   /// Opens a new file, which becomes a part with addPart(). Throws JobError.
   [[nodiscard]] FileDescriptor createPart(const std::string& part) const;
   void addPart(const std::string& part, std::uint64_t size) { parts_[part] = size; }
+  /// Makes a part of a file of the same file system, by moving it. Throws JobError.
+  void adoptPart(const std::string& part, const std::string& file);
   /// Takes in those of an earlier output to its target, or if that is null the target's own. Throws JobError.
   void keepPartsOf(const StagedFolder* earlier);
   /// Null if there is no such part. The result keeps this object alive.

@@ -1,6 +1,7 @@
 #include "runtime/storage/staging.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <charconv>
@@ -11,6 +12,7 @@
 #include <atomic>
 #include <set>
 #include "runtime/abi/error.h"
+#include "runtime/storage/hadoop_files.h"
 #include "runtime/storage/path_pattern.h"
 
 namespace millrace::rt {
@@ -153,6 +155,9 @@ class PartOutput final : public Output {
     folder_->addPart(part_, size_);
   }
 
+  [[nodiscard]] bool isStaged() const override { return true; }
+  void adopt(const std::string& file) override { folder_->adoptPart(part_, file); }
+
  private:
   std::shared_ptr<StagedFolder> folder_;
   std::string part_;
@@ -178,6 +183,13 @@ class Staging::StagedOutput final : public Output {
     staging_.finished_[file_->target()] = file_;
   }
 
+  [[nodiscard]] bool isStaged() const override { return true; }
+
+  void adopt(const std::string& file) override {
+    file_->adopt(file);
+    staging_.finished_[file_->target()] = file_;
+  }
+
  private:
   Staging& staging_;
   std::shared_ptr<StagedFile> file_;
@@ -189,13 +201,7 @@ class Staging::StagedFolderOutput final : public FolderOutput {
       : staging_(staging), folder_(std::move(folder)) {}
 
   std::unique_ptr<Output> createPart(std::int64_t number, std::string_view extension) override {
-    constexpr std::size_t kDigits = 5;
-    std::string digits = std::to_string(number);
-    if (digits.size() < kDigits) digits.insert(0, kDigits - digits.size(), '0');
-    std::string part = "part-" + digits + "." + std::string(extension);
-    // The next job would not know it for a part, and would leave it among its own.
-    if (!isPartName(part)) failTo("write", folder_->name() + part, "that is not the name of a part file");
-    return std::make_unique<PartOutput>(folder_, std::move(part));
+    return std::make_unique<PartOutput>(folder_, partName(folder_->name(), number, extension));
   }
 
   std::int64_t keepOldParts() override {
@@ -230,6 +236,7 @@ std::unique_ptr<Output> Staging::create(const std::string& path) {
   if (path == "-") return openDescriptor(STDOUT_FILENO, "standard output");
   if (path.empty() || path.contains('\0')) failTo("write", showValue(path), "that is not a file name");
   if (path.ends_with('/')) failTo("write", path, "that names a folder\nhelp: add a file name");
+  if (isHadoopPath(path)) return hadoop_.create(path);
 
   std::error_code error;
   const fs::path target = resolve(path, error);
@@ -254,6 +261,7 @@ std::unique_ptr<Output> Staging::create(const std::string& path) {
 
 std::unique_ptr<FolderOutput> Staging::createFolder(const std::string& path) {
   if (path.empty() || path.contains('\0')) failTo("write", showValue(path), "that is not a folder name");
+  if (isHadoopPath(path)) return hadoop_.createFolder(path, {});
   std::error_code error;
   const fs::path target = resolveFolder(path, error);
   if (error == std::errc::no_such_file_or_directory) failTo("write", path, "the folder that holds it does not exist");
@@ -262,6 +270,7 @@ std::unique_ptr<FolderOutput> Staging::createFolder(const std::string& path) {
 }
 
 std::unique_ptr<FolderOutput> Staging::createFolderIn(const std::string& root, const std::vector<std::string>& names) {
+  if (isHadoopPath(root)) return hadoop_.createFolder(root, names);
   fs::path target = plainPath(root);
   std::string path = root;
   for (const std::string& name : names) {
@@ -284,12 +293,27 @@ std::unique_ptr<FolderOutput> Staging::stageFolder(const std::string& target, co
   return std::make_unique<StagedFolderOutput>(*this, std::make_shared<StagedFolder>(target, path));
 }
 
+std::string Staging::makeScratch(const std::string& path, HiddenPath& holder) {
+  if (isHadoopPath(path)) return hadoop_.hiddenPathFor(path);
+  std::error_code error;
+  fs::path near = path.ends_with('/') ? folderTarget(path) : resolveIfPossible(path);
+  while (!fs::is_directory(near, error)) near = near.parent_path();
+  // Whoever may write there may write here, as executors may be another user. Nobody else can learn the files' names.
+  const fs::perms mode = fs::status(near, error).permissions() & ~(fs::perms::group_read | fs::perms::others_read);
+  const auto make = [&](const std::string& folder) {
+    return mkdir(folder.c_str(), S_IRWXU) == 0 && chmod(folder.c_str(), static_cast<mode_t>(mode) | S_IRWXU) == 0;
+  };
+  if (const int failure = holder.take(near, make)) failTo("write", path, failure);
+  return holder.path();
+}
+
 void Staging::commit() {
   const auto files = std::exchange(finished_, {});
   const auto folders = std::exchange(finishedFolders_, {});
   publish(files, folders, [&] {
     isCommitting = true;
     if (remote != nullptr) remote->commit();
+    hadoop_.commit();
   });
 }
 

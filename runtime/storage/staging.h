@@ -6,41 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/storage/hadoop_staging.h"
+#include "runtime/storage/output.h"
 #include "runtime/storage/staged_file.h"
 #include "runtime/storage/staged_folder.h"
 
 namespace millrace::rt {
-
-/// Bytes on their way to a file or to standard output. Methods throw JobError, or OutputClosed for a closed pipe.
-class Output {
- public:
-  Output() = default;
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  virtual ~Output() = default;
-
-  virtual void write(std::string_view bytes) = 0;
-  /// Everything has been written. Only a finished output is committed or read back.
-  virtual void finish() = 0;
-};
-
-/// Part files on their way to a folder, in place of all those that it has. Methods throw JobError.
-class FolderOutput {
- public:
-  FolderOutput() = default;
-  FolderOutput(const FolderOutput&) = delete;
-  FolderOutput& operator=(const FolderOutput&) = delete;
-  virtual ~FolderOutput() = default;
-
-  /// 7 and "csv" give `part-00007.csv`, which must satisfy isPartName(). A finished part holds no descriptor.
-  [[nodiscard]] virtual std::unique_ptr<Output> createPart(std::int64_t number, std::string_view extension) = 0;
-  /// The folder's `__schema__` file.
-  [[nodiscard]] virtual std::unique_ptr<Output> createSchema() = 0;
-  /// Keeps the parts that the folder has, and gives the number after theirs.
-  [[nodiscard]] virtual std::int64_t keepOldParts() = 0;
-  /// Every part has been finished. Only a finished folder is committed or read back.
-  virtual void finish() = 0;
-};
 
 /// A job's outputs to servers. Methods throw JobError.
 class RemoteOutputs {
@@ -87,6 +58,10 @@ class Staging {
   /// Whether `path` is an old part file, which the job's output to its folder removes.
   [[nodiscard]] bool removes(const std::string& path) const;
 
+  /// Makes an empty folder, from which an output to `path` can adopt files. It lasts as long as `holder` at least.
+  [[nodiscard]] std::string makeScratch(const std::string& path, HiddenPath& holder);
+  [[nodiscard]] const HadoopStaging& hadoop() const { return hadoop_; }
+
   /// If set, they are committed with the files.
   RemoteOutputs* remote = nullptr;
 
@@ -100,6 +75,7 @@ class Staging {
   /// By target.
   std::map<std::string, std::shared_ptr<StagedFile>> finished_;
   std::map<std::string, std::shared_ptr<StagedFolder>> finishedFolders_;
+  HadoopStaging hadoop_;
   bool writesThrough_ = false;
 };
 

@@ -39,6 +39,15 @@ struct StageStatistics {
   bool areKeysEstimated = false;
 };
 
+/// One share of a stage, on a cluster.
+struct TaskStatistics {
+  std::int64_t rowsIn = 0;
+  std::int64_t rowsOut = 0;
+  std::int64_t bytesOut = 0;
+  std::int64_t peakMemory = 0;
+  std::int64_t spilledBytes = 0;
+};
+
 struct Statistics {
   struct Run {
     std::size_t stage;

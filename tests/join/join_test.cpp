@@ -196,13 +196,18 @@ TEST_F(Join, SortedEqualsTheReference) {
   checkEveryShape([&](const Keys& left, const Keys& right, JoinKind kind) {
     if (below(random, 2) == 0 && tuning().rangeBytes > 1) tuning().spillBudget = pick({100'000, 1'000'000});
     Pager pager(testing::TempDir());
-    SortedJoin join(toPieces(right, goodHash, pick({30, 5000})), kind, pager, testing::TempDir());
+    Workers workers = makeWorkers(pager);
+    SpillingShuffle sides(pager, testing::TempDir());
+    SpillingShuffle paired(pager, testing::TempDir());
+    markRightSide(toPieces(right, goodHash, pick({30, 5000})), workers, {},
+                  [&](Piece piece) { sides.add(std::move(piece)); });
     Task task;
     task.output.append(toPieces(left, goodHash, pick({1, 30, 5000})));
-    SortedJoin::markLeft(task);
-    for (Piece& piece : task.output.take()) join.addLeft(std::move(piece));
+    markLeftSide(task);
+    for (Piece& piece : task.output.take()) sides.add(std::move(piece));
+    pairUp(sides, kind, true, workers, [&](Piece piece) { paired.add(std::move(piece)); });
     Pairs pairs;
-    join.pairUp(true, [&](Source& source) {
+    sortPairs(paired, [&](Source& source) {
       pairs.append_range(drain(source));
       return true;
     });

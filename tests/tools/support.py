@@ -25,7 +25,7 @@ class InFolder(unittest.TestCase):
 
     def execute(self, *command: str, given: str = "", status: int = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
-            command, cwd=self.folder, env=self.environment, input=given, capture_output=True, text=True, timeout=120
+            command, cwd=self.folder, env=self.environment, input=given, capture_output=True, text=True, timeout=300
         )
         self.assertEqual(done.returncode, status, done.stderr)
         return done

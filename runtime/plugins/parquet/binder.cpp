@@ -100,6 +100,14 @@ BoundField Binder::bindField(const File& file, FileRead& read, const Field& fiel
   if (reading_.isGuessed() && field.shape.isTime())
     read.notes.push_back(spellPath(path) + " is read as text, since it holds nanoseconds or a year outside 1 to 9999");
   if (!isBinary(file.describe(field.leaf))) return bound;
+  // Every task would read the column in every file.
+  constexpr std::uint64_t kMostOnCluster = std::uint64_t{4} << 30;
+  if (!isBase64_.contains(path) && reading_.files->share && reading_.files->totalBytes() > kMostOnCluster) {
+    throw JobError(
+        printable(read.name) + ", column " + spellPath(path) +
+        ": whether plain binary is text depends on all the files, and on a cluster the limit for that is 4 GiB\n"
+        "help: `mrc run` can copy them to Parquet in which it is marked as text");
+  }
   if (!isBase64_.contains(path)) isBase64_[path] = isInAnyFile(path, file, read, holdsOtherBytes);
   bound.isBase64 = isBase64_[path];
   if (bound.isBase64)

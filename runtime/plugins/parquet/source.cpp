@@ -88,9 +88,19 @@ class ParquetSource final : public Source {
       const auto group = last_.open->file.metadata().RowGroup(++last_.rowGroup);
       if (group->num_rows() < 0) throw parquet::ParquetException("a row group has an impossible size");
       last_.rowsBeforeGroup += std::exchange(last_.rowsInGroup, group->num_rows());
-      last_.end = mayMatch(*group) ? 0 : last_.rowsInGroup;
+      last_.end = isInSpan() && mayMatch(*group) ? 0 : last_.rowsInGroup;
     });
     return true;
+  }
+
+  /// Row groups are taken to be spread evenly over the file.
+  [[nodiscard]] bool isInSpan() const {
+    const std::optional<FileSpan>& span = reading_.files->span;
+    if (!span) return true;
+    const std::uint64_t groups = last_.open->file.metadata().num_row_groups();
+    const std::uint64_t middle =
+        reading_.files->stamp(last_.open->read.number).size * ((2 * last_.rowGroup) + 1) / (2 * groups);
+    return span->begin <= middle && middle < span->end;
   }
 
   [[nodiscard]] bool mayMatch(const parquet::RowGroupMetaData& group) const {
