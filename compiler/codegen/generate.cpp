@@ -83,6 +83,7 @@ Unit generate(const tree::Program& program, const plan::Schedule& schedule, cons
        {offsetof(rt::Program, params), describeParams(module, program.params)},
        {offsetof(rt::Program, paramCount), module.integer(std::ssize(program.params))},
        {offsetof(rt::Program, main), main},
+       {offsetof(rt::Program, fingerprint), module.integer(static_cast<std::int64_t>(style.fingerprint))},
        {offsetof(rt::Program, stages), style.isPortable ? describePortableStages(module, program, schedule) : nullptr},
        {offsetof(rt::Program, stageCount), module.integer(style.isPortable ? std::ssize(schedule.stages) : 0)},
        {offsetof(rt::Program, mayWriteFiles),

@@ -24,6 +24,8 @@ struct Style {
   bool describesKeys = true;
   /// Other processes can run parts of its stages.
   bool isPortable = false;
+  /// As in rt::Program.
+  std::uint64_t fingerprint = 0;
   /// An entry at the prompt, which Ctrl-C can stop in any loop.
   bool isEntry = false;
   std::vector<Slot> slots;

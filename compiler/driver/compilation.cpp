@@ -276,8 +276,11 @@ void Compilation::build(const std::filesystem::path& executable, const std::set<
   const rt::Libraries loadable(state_->options.libraries);
   std::set<rt::Plugin> plugins = pluginsOf(state_->pass->plan);
   for (const rt::Plugin plugin : leftOut) plugins.erase(plugin);
-  backend::buildExecutable(state_->generate({.hasLines = !state_->purpose.isSubmitted, .isPortable = true}), executable,
-                           libraries, plugins);
+  const std::string identity = MILLRACE_VERSION + identityOf(modules(), state_->pass->program, state_->pass->plan, {});
+  backend::buildExecutable(state_->generate({.hasLines = !state_->purpose.isSubmitted,
+                                             .isPortable = true,
+                                             .fingerprint = std::hash<std::string>()(identity)}),
+                           executable, libraries, plugins);
 }
 
 int Compilation::runWith(const Distribute& distribute) {

@@ -46,6 +46,8 @@ struct Program {
   /// None unless it was built or submitted.
   const PortableStage* stages = nullptr;
   std::int64_t stageCount = 0;
+  /// If it was built: a hash of all that its records depend on.
+  std::uint64_t fingerprint = 0;
 };
 
 /// The one symbol that a compiled script exports: a constant Program.

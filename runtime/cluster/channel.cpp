@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <utility>
 #include "runtime/abi/error.h"
+#include "runtime/exec/console.h"
 
 namespace millrace::rt {
 namespace {
@@ -64,7 +65,9 @@ Frame Channel::receive() {
     frame.piece = received_.take().front();
   }
   if (frame.kind == Frame::Kind::Failure) throw JobError(printable(frame.piece.bytes));
-  return frame;
+  if (frame.kind != Frame::Kind::Note) return frame;
+  printToStandardError("note: " + printable(frame.piece.bytes) + "\n");
+  return receive();
 }
 
 void Channel::read(std::span<char> into) {

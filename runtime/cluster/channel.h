@@ -83,7 +83,7 @@ class Channel {
   /// It may wait in a buffer until flush() or receive(). Throws JobError if it is too large for Java.
   void send(const Frame& frame);
   void flush();
-  /// Throws JobError for a Failure.
+  /// Prints any Notes, and throws JobError for a Failure.
   [[nodiscard]] Frame receive();
 
   /// Where several threads use it, each holds this from a request to the end of its answer.

@@ -1,9 +1,9 @@
 #include "runtime/cluster/spark_link.h"
 
 #include <algorithm>
+#include "runtime/abi/error.h"
 #include "runtime/abi/tuning.h"
 #include "runtime/cluster/wire.h"
-#include "runtime/exec/console.h"
 
 namespace millrace::rt {
 
@@ -44,16 +44,9 @@ std::vector<Frame> TaskPlan::frames() const {
   return all;
 }
 
-Frame SparkLink::receive() {
-  Frame frame = channel_.receive();
-  for (; frame.kind == Kind::Note; frame = channel_.receive())
-    printToStandardError("note: " + printable(frame.piece.bytes) + "\n");
-  return frame;
-}
-
 std::size_t SparkLink::countSlots() {
   channel_.send({.kind = Kind::CountSlots});
-  return static_cast<std::size_t>(std::max<std::int64_t>(receive().label, 1));
+  return static_cast<std::size_t>(std::max<std::int64_t>(channel_.receive().label, 1));
 }
 
 std::shared_ptr<SparkRun> SparkLink::start(Kind kind, std::size_t partitions, std::span<const Frame> shared) {
@@ -79,7 +72,7 @@ std::shared_ptr<SparkRun> SparkLink::run(std::span<const Frame> shared, std::spa
   std::shared_ptr<SparkRun> run = start(Kind::Run, 0, shared);
   for (const TaskPlan* task : tasks) addTask(*task);
   channel_.send({.kind = Kind::End});
-  for (Frame frame = receive(); frame.kind != Kind::End; frame = receive())
+  for (Frame frame = channel_.receive(); frame.kind != Kind::End; frame = channel_.receive())
     take(static_cast<std::size_t>(frame.label), wire::decode<Report>(frame.piece.bytes));
   return run;
 }
@@ -89,7 +82,7 @@ std::shared_ptr<SparkRun> SparkLink::shuffle(std::span<const Frame> shared, std:
   std::shared_ptr<SparkRun> run = start(Kind::Shuffle, partitions, shared);
   for (const TaskPlan& task : tasks) addTask(task);
   channel_.send({.kind = Kind::End});
-  std::ignore = receive();
+  std::ignore = channel_.receive();
   run->waiting = std::move(tasks);
   return run;
 }
@@ -107,7 +100,7 @@ std::vector<std::vector<Piece>> SparkLink::fetchSome(Kind kind, std::span<const 
   channel_.send({.kind = Kind::End});
   for (std::size_t i = 0; i < slices.size(); ++i) {
     if (slices[i].run == nullptr) continue;
-    for (Frame frame = receive(); frame.kind != Kind::End; frame = receive())
+    for (Frame frame = channel_.receive(); frame.kind != Kind::End; frame = channel_.receive())
       pieces[i].emplace_back(std::move(frame.piece)).part = frame.label;
   }
   return pieces;

@@ -63,7 +63,6 @@ class SparkLink {
   void addTask(const TaskPlan& task);
   /// For each slice, the next of its pieces after `skipped` bytes.
   std::vector<std::vector<Piece>> fetchSome(Frame::Kind kind, std::span<const Slice> slices, std::uint64_t skipped);
-  [[nodiscard]] Frame receive();
 
   Channel& channel_;
   std::int64_t runCount_ = 0;

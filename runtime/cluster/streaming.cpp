@@ -82,8 +82,12 @@ std::expected<Halves, std::string> findHalves(const Program& program) {
 class Lines final : public Destination {
  public:
   /// With a first position, each record's key ends in its own, since Hadoop does not keep the order of equal keys.
-  Lines(Output& output, GroupKeySize groupKeySize, std::optional<std::uint64_t> position)
-      : Destination({}), output_(output), groupKeySize_(groupKeySize), position_(position) {}
+  Lines(Output& output, const Program& program, GroupKeySize groupKeySize, std::optional<std::uint64_t> position)
+      : Destination({}),
+        output_(output),
+        fingerprint_(program.fingerprint),
+        groupKeySize_(groupKeySize),
+        position_(position) {}
 
   void begin(std::vector<Shape> /*columns*/) override {}
   void finish() override { output_.write(std::exchange(lines_, {})); }
@@ -95,13 +99,14 @@ class Lines final : public Destination {
 
   void add(const char* record) {
     const std::uint64_t suffix = position_ ? std::byteswap((*position_)++) : 0;
-    appendLine(lines_, record, groupKeySize_ != nullptr ? groupKeySize_(rt_record_key(record)) : 0,
+    appendLine(lines_, fingerprint_, record, groupKeySize_ != nullptr ? groupKeySize_(rt_record_key(record)) : 0,
                {reinterpret_cast<const char*>(&suffix), position_ ? sizeof suffix : 0});
     if (lines_.size() >= kBlockBytes / 16) finish();
   }
 
  private:
   Output& output_;
+  std::uint64_t fingerprint_;
   GroupKeySize groupKeySize_;
   std::optional<std::uint64_t> position_;
   std::string lines_;
@@ -130,7 +135,7 @@ class Streaming final : public Distributor {
       job.shuffled.erase(stage.destinationId);
       SpillingShuffle& shuffle =
           job.shuffled.try_emplace(stage.destinationId, job.pager, job.pipes.tempDir()).first->second;
-      readLines([&](Piece piece) { shuffle.add(std::move(piece)); });
+      readLines(job.program.fingerprint, [&](Piece piece) { shuffle.add(std::move(piece)); });
       if (role_ == StreamingRole::Reduce) return;
       combine(job, shuffle);
     }
@@ -178,7 +183,7 @@ class Streaming final : public Distributor {
     const std::int64_t first = hadoopSetting("mapreduce_task_partition") << kPositionBits;
     const std::unique_ptr<Output> output = job.staging.create(outputPath());
     const bool hasOwnOrder = stage.fold != nullptr || stage.to == To::Top;
-    Lines lines(*output, groupKeySize(), hasOwnOrder ? std::nullopt : std::optional(first));
+    Lines lines(*output, job.program, groupKeySize(), hasOwnOrder ? std::nullopt : std::optional(first));
     StagePart part{.destination = &lines};
     if (halves_.map->usesPositions != 0) part.progress.position = first;
     tbb::task_arena(part.progress.position ? 1 : tbb::this_task_arena::max_concurrency()).execute([&] {
@@ -190,7 +195,7 @@ class Streaming final : public Distributor {
   /// The rows of a reducer that is no fold stay as they are.
   void combine(Job& job, SpillingShuffle& shuffle) {
     const std::unique_ptr<Output> output = job.staging.create(outputPath());
-    Lines lines(*output, groupKeySize(), std::nullopt);
+    Lines lines(*output, job.program, groupKeySize(), std::nullopt);
     const auto run = [&](Task& task, const void* view) {
       const auto& sorted = *static_cast<const SortedView*>(view);
       for (std::int64_t begin = 0, end = 1; begin < sorted.count; begin = end++) {

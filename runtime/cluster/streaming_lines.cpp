@@ -37,14 +37,14 @@ char* unescape(std::string_view text, char* to) {
 }
 
 /// Generated code trusts a record, so nothing else must pass for one.
-std::string checkOf(std::string_view fields) {
+std::string checkOf(std::string_view fields, std::uint64_t fingerprint) {
   const Str text{.data = fields.data(), .size = static_cast<std::uint32_t>(fields.size()), .ownerOffset = 0};
-  return std::format("{:08x}", static_cast<std::uint32_t>(rt_hash_long_str(text)));
+  return std::format("{:08x}", static_cast<std::uint32_t>(rt_hash_combine(rt_hash_long_str(text), fingerprint)));
 }
 
-bool readLine(std::string_view line, Task& writer) {
+bool readLine(std::string_view line, std::uint64_t fingerprint, Task& writer) {
   const std::string_view fields = line.substr(0, line.size() - std::min(line.size(), kCheckDigits));
-  if (std::ranges::count(fields, '\t') != 3 || line.substr(fields.size()) != checkOf(fields)) return false;
+  if (std::ranges::count(fields, '\t') != 3 || line.substr(fields.size()) != checkOf(fields, fingerprint)) return false;
   const std::size_t first = fields.find('\t');
   const std::size_t second = fields.find('\t', first + 1);
   char* keyEnd = unescape(fields.substr(0, first), rt_record_begin(writer, std::ssize(fields)));
@@ -56,7 +56,8 @@ bool readLine(std::string_view line, Task& writer) {
 
 }  // namespace
 
-void appendLine(std::string& lines, const char* record, std::size_t groupSize, std::string_view suffix) {
+void appendLine(std::string& lines, std::uint64_t fingerprint, const char* record, std::size_t groupSize,
+                std::string_view suffix) {
   const std::size_t start = lines.size();
   const std::string_view key = partsOf(record).key;
   appendEscaped(lines, key.substr(0, groupSize));
@@ -66,19 +67,19 @@ void appendLine(std::string& lines, const char* record, std::size_t groupSize, s
   lines += '\t';
   appendEscaped(lines, {key.end(), rt_record_next(record)});
   lines += '\t';
-  lines += checkOf(std::string_view(lines).substr(start));
+  lines += checkOf(std::string_view(lines).substr(start), fingerprint);
   lines += '\n';
 }
 
-void readLines(const std::function<void(Piece)>& take) {
+void readLines(std::uint64_t fingerprint, const std::function<void(Piece)>& take) {
   Task writer;
   std::string unended;
   std::int64_t number = 0;
   const auto add = [&](std::string_view line) {
     ++number;
-    if (!readLine(line, writer))
-      throw JobError(std::format("line {} of standard input is not one that `--streaming map` wrote: {}", number,
-                                 showValue(line)));
+    if (!readLine(line, fingerprint, writer))
+      throw JobError(std::format("line {} of standard input is not one that this job's `--streaming map` wrote: {}",
+                                 number, showValue(line)));
     if (writer.output.openBytes() >= tuning().morselBytes) std::ranges::for_each(writer.output.take(), take);
   };
   Pipe input("-", "");

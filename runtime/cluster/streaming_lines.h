@@ -10,9 +10,10 @@
 namespace millrace::rt {
 
 /// `suffix` is added to the record's key, of which `groupSize` bytes are its group's.
-void appendLine(std::string& lines, const char* record, std::size_t groupSize, std::string_view suffix);
+void appendLine(std::string& lines, std::uint64_t fingerprint, const char* record, std::size_t groupSize,
+                std::string_view suffix);
 
-/// Reads standard input to its end. Throws JobError at a line that appendLine() did not write.
-void readLines(const std::function<void(Piece)>& take);
+/// Reads standard input to its end. Throws JobError at a line that appendLine() did not write with this fingerprint.
+void readLines(std::uint64_t fingerprint, const std::function<void(Piece)>& take);
 
 }  // namespace millrace::rt

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "runtime/abi/error.h"
+#include "runtime/storage/address.h"
 #include "runtime/storage/encoding.h"
 
 namespace millrace::rt {
@@ -40,9 +41,10 @@ ReadOptions ReadOptions::from(const Options& given) {
                       .dateFormat = given.text("date_format"),
                       .encoding = given.text("encoding"),
                       .skipsBadRows = rt::skipsBadRows(given),
-                      .rejects = given.text("rejects"),
+                      .rejects = withoutFileScheme(given.text("rejects")),
                       .fileColumn = given.text("file_column"),
                       .jsonText = given.list("json_text")};
+  for (std::string& source : options.source) source = withoutFileScheme(source);
   if (given.flag("lines", false)) options.format.format = Format::Lines;
   if (options.skip < 0) throw JobError("`skip` cannot be negative");
   requireUsableSeparator(options.separator.value_or(options.format.format == Format::Tsv ? '\t' : ','), options.quote);

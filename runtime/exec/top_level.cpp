@@ -31,7 +31,7 @@ void requireOneUse(const Job& job, const std::string& path) {
 }
 
 std::unique_ptr<Destination> destinationFor(Job& job, const Options& given, const Shape& row, std::int64_t partCount) {
-  const std::string path = given.text("path", "-");
+  const std::string path = withoutFileScheme(given.text("path", "-"));
   WriteOptions options = writeOptionsFrom(given, job.staging);
   if (isAddress(path)) {
     return makeFromWriter(options.style(), [&job, options](std::span<const Shape> columns) {
@@ -51,7 +51,7 @@ std::unique_ptr<Destination> destinationFor(Job& job, const Options& given, cons
 }  // namespace
 
 WriteOptions writeOptionsFrom(const Options& given, const Staging& staging) {
-  const std::string path = given.text("path", "-");
+  const std::string path = withoutFileScheme(given.text("path", "-"));
   return WriteOptions::from(
       given, path != "-" && !path.empty() && !isAddress(path) && readSchemaFile(path, staging) != nullptr);
 }

@@ -55,7 +55,7 @@ void requireWritable(const WriteOptions& options) {
 }  // namespace
 
 WriteOptions WriteOptions::from(const Options& given, bool isOdpsTable) {
-  WriteOptions options{.path = given.text("path", "-"), .partitionBy = given.list("partition_by")};
+  WriteOptions options{.path = withoutFileScheme(given.text("path", "-")), .partitionBy = given.list("partition_by")};
   if (options.path.contains('\0')) throw JobError("the path " + showValue(options.path) + " holds a zero byte");
   options.mode =
       static_cast<WriteMode>(std::ranges::find(kWriteModes, given.text("mode", "replace")) - kWriteModes.begin());

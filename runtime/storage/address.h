@@ -1,4 +1,4 @@
-// Sources and outputs that are collections on a MongoDB server.
+// Sources and outputs that are spelt as URLs.
 #pragma once
 
 #include <string>
@@ -6,6 +6,14 @@
 
 namespace millrace::rt {
 
+/// `file:///a`, and `file:/a` as Hadoop prints it, are `/a`.
+[[nodiscard]] inline std::string withoutFileScheme(std::string_view path) {
+  if (path.starts_with("file:///")) return std::string(path.substr(std::string_view("file://").size()));
+  const bool isShort = path.starts_with("file:/") && !path.starts_with("file://");
+  return std::string(path.substr(isShort ? std::string_view("file:").size() : 0));
+}
+
+/// Whether it is a collection on a MongoDB server.
 [[nodiscard]] inline bool isAddress(std::string_view path) {
   return path.starts_with("mongodb://") || path.starts_with("mongodb+srv://");
 }

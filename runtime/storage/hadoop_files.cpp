@@ -65,7 +65,7 @@ HadoopFiles*& hadoopFiles() {
 
 std::size_t hadoopRootSize(std::string_view path) {
   constexpr std::string_view kMark = "://";
-  if (hadoopFiles() == nullptr || isAddress(path)) return 0;
+  if (hadoopFiles() == nullptr || isAddress(path) || path.starts_with("file:")) return 0;
   const std::size_t mark = path.find(kMark);
   const auto isOfScheme = [](unsigned char c) { return std::isalnum(c) != 0 || c == '+' || c == '-' || c == '.'; };
   if (mark == 0 || mark == std::string_view::npos || !std::ranges::all_of(path.substr(0, mark), isOfScheme)) return 0;

@@ -54,7 +54,8 @@ class HadoopFiles {
 /// Null unless the job runs on a cluster.
 [[nodiscard]] HadoopFiles*& hadoopFiles();
 
-/// How many bytes its `scheme://authority/` has; 0 if it has none, is a collection's, or there are no hadoopFiles().
+/// How many bytes its `scheme://authority/` has; 0 if it has none, is a collection or a `file:`, or there are no
+/// hadoopFiles().
 [[nodiscard]] std::size_t hadoopRootSize(std::string_view path);
 [[nodiscard]] inline bool isHadoopPath(std::string_view path) { return hadoopRootSize(path) != 0; }
 

@@ -4,6 +4,7 @@
 #include <format>
 #include <functional>
 #include <random>
+#include <set>
 #include "runtime/abi/error.h"
 #include "runtime/storage/file_descriptor.h"
 #include "runtime/storage/folder_swap.h"
@@ -19,6 +20,17 @@ std::string withoutLastSlash(std::string path) {
 }
 
 std::string folderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+/// With the root of `other`, if that may be the same: the default server and the default port can be left out.
+std::string spelledLike(const std::string& path, const std::string& other) {
+  const auto hostOf = [](std::string_view url) {
+    const std::size_t start = url.find("//") + 2;
+    return url.substr(start, url.find_first_of(":/", start) - start);
+  };
+  const bool isAlike = isHadoopPath(path) && path.starts_with(other.substr(0, other.find("//"))) &&
+                       (hostOf(path).empty() || hostOf(other).empty() || hostOf(path) == hostOf(other));
+  return isAlike ? other.substr(0, hadoopRootSize(other)) + path.substr(hadoopRootSize(path)) : path;
+}
 
 }  // namespace
 
@@ -80,9 +92,21 @@ std::string HadoopStaging::hiddenPathFor(const std::string& target) {
   return known->second + "/" + std::to_string(hiddenCount_++);
 }
 
+void HadoopStaging::requireRoom(const std::string& target, bool isFolder) const {
+  const std::optional<HadoopFiles::Status> old = hadoopFiles()->status(target);
+  const auto same = finished_.find(target);
+  const auto inside = finished_.lower_bound(target + "/");
+  const bool holdsOutputs = inside != finished_.end() && inside->first.starts_with(target + "/");
+  if ((old && old->isFolder != isFolder) || (same != finished_.end() && same->second.isFolder != isFolder) ||
+      (holdsOutputs && !isFolder)) {
+    failTo("write", target,
+           isFolder ? "it is a file, not a folder\nhelp: leave out the last `/`, or choose another name"
+                    : "it is a folder\nhelp: add a file name");
+  }
+}
+
 std::unique_ptr<Output> HadoopStaging::create(const std::string& path) {
-  if (const auto old = hadoopFiles()->status(path); old && old->isFolder)
-    failTo("write", path, "it is a folder\nhelp: add a file name");
+  requireRoom(path, /*isFolder=*/false);
   const Finished output{.hidden = hiddenPathFor(path), .root = path};
   return std::make_unique<File>(output.hidden, [this, path, output] { finished_[path] = output; });
 }
@@ -91,15 +115,15 @@ std::unique_ptr<FolderOutput> HadoopStaging::createFolder(const std::string& roo
                                                           const std::vector<std::string>& names) {
   std::string target = withoutLastSlash(root);
   for (const std::string& name : names) target += "/" + name;
-  if (const auto old = hadoopFiles()->status(target); old && !old->isFolder)
-    failTo("write", target, "it is a file, not a folder\nhelp: leave out the last `/`, or choose another name");
+  requireRoom(target, /*isFolder=*/true);
   return std::make_unique<Folder>(
       *this, target, Finished{.hidden = hiddenPathFor(root), .root = withoutLastSlash(root), .isFolder = true});
 }
 
-bool HadoopStaging::isFoundBy(const std::string& pattern) const {
+bool HadoopStaging::isFoundBy(const std::string& given) const {
   return std::ranges::any_of(finished_, [&](const auto& entry) {
     const auto& [target, output] = entry;
+    const std::string pattern = spelledLike(given, target);
     const auto isFound = [&](const std::string& name) { return wouldFind(pattern, target + "/" + name); };
     return output.isFolder ? pattern.starts_with(target + "/") || std::ranges::any_of(output.names, isFound)
                            : wouldFind(pattern, target);
@@ -131,13 +155,18 @@ std::vector<HadoopFiles::Move> HadoopStaging::movesFor(const std::string& target
 }
 
 void HadoopStaging::commit() {
+  if (finished_.empty()) return;
+  std::vector<HadoopFiles::Move> moves;
+  // Not in the temporary folders, so that no crash can lose both the old and the new.
+  const std::string asideName = ".millrace-old-" + randomName();
+  std::set<std::string> asides;
   for (const auto& [target, output] : std::exchange(finished_, {})) {
-    // Not in the temporary folder, so that no crash can lose both the old and the new.
-    const std::string aside = folderOf(output.root) + ".millrace-old-" + randomName();
-    const std::vector<HadoopFiles::Move> moves = movesFor(target, output, aside);
-    hadoopFiles()->rename(moves);
-    if (!moves.empty() && moves.front().to.starts_with(aside)) hadoopFiles()->discard(aside);
+    const std::string folder = folderOf(output.root);
+    moves.append_range(movesFor(target, output, folder + asideName + "/" + target.substr(folder.size())));
+    asides.insert(folder + asideName);
   }
+  hadoopFiles()->rename(moves);
+  for (const std::string& aside : asides) hadoopFiles()->discard(aside);
 }
 
 std::string randomName() {

@@ -18,8 +18,8 @@ class HadoopStaging {
                                                            const std::vector<std::string>& names);
   /// A new one, which goes when the job ends, and from which a rename can reach `target`.
   [[nodiscard]] std::string hiddenPathFor(const std::string& target);
-  /// Whether reading `pattern` would find one of its outputs, or what one replaces.
-  [[nodiscard]] bool isFoundBy(const std::string& pattern) const;
+  /// Whether reading that pattern would find one of its outputs, or what one replaces.
+  [[nodiscard]] bool isFoundBy(const std::string& given) const;
   void commit();
 
  private:
@@ -35,6 +35,7 @@ class HadoopStaging {
     bool isFolder = false;
   };
 
+  void requireRoom(const std::string& target, bool isFolder) const;
   [[nodiscard]] static std::vector<HadoopFiles::Move> movesFor(const std::string& target, const Finished& output,
                                                                const std::string& aside);
 

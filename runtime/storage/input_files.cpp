@@ -163,6 +163,7 @@ void forEachPiece(Input& input, const std::function<void(std::string_view)>& tak
 
 std::shared_ptr<const std::string> readSchemaFile(const std::string& folder, const Staging& staging) {
   constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+  if (isHadoopPath(folder) && !isFolder(folder, staging)) return nullptr;
   const std::string path = std::filesystem::path(folder) / kSchemaFileName;
   const std::shared_ptr<Input> input = openAsStaged(path, staging);
   if (input == nullptr) return nullptr;

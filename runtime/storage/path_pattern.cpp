@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "runtime/storage/address.h"
 #include "runtime/storage/hadoop_files.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/staging.h"
@@ -168,7 +169,7 @@ std::vector<std::string> expandPattern(const std::string& pattern, const Staging
 
 fs::path plainPath(const std::string& path) {
   std::error_code ignored;
-  const fs::path plain = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  const fs::path plain = fs::weakly_canonical(fs::absolute(withoutFileScheme(path), ignored), ignored);
   return plain.has_filename() ? plain : plain.parent_path();
 }
 

@@ -63,19 +63,34 @@ class Language(OnSpark):
         self.run_locally("-e", script, "--root", "local")
         self.spread(20000)
         (self.folder / "mounted/all.parquet").chmod(0o600)
-        mount = f"spark.hadoop.fs.viewfs.mounttable.test.link./data=file://{self.folder}/mounted"
+        mount = f"spark.hadoop.fs.viewfs.mounttable.default.link./data=file://{self.folder}/mounted"
         plain = "spark.hadoop.fs.file.impl=org.apache.hadoop.fs.RawLocalFileSystem"
-        self.submit("-e", script, "--root", "viewfs://test/data", "--conf", mount, "--conf", plain)
+        mounted = ["--root", "viewfs://default/data", "--conf", mount, "--conf", plain]
+        self.submit("-e", script, *mounted)
         self.assertEqual(contents_of(self.folder / "mounted"), contents_of(self.folder / "local"))
         self.assertEqual((self.folder / "mounted/all.parquet").stat().st_mode & 0o777, 0o600)
+
+        start = (
+            'param root: string; let t = table([(n=1)]); t |> write(root + "/all.parquet"); t |> write(root + "/z/")\n'
+        )
+        failures = {
+            't |> write(root + "/z/part-00000.csv/x.csv")': "cannot write",
+            't |> write(root + "/z")': "it is a folder",
+            'read(root.replace("default", "") + "/z", columns=(n: int)) |> write()': "the job has written it",
+        }
+        self.master = "local"
+        for ending, reason in failures.items():
+            with self.subTest(reason):
+                self.assertIn(reason, self.submit("-e", start + ending, *mounted, status=1).stderr)
+                self.assertEqual(contents_of(self.folder / "mounted"), contents_of(self.folder / "local"))
 
     def test_refusals_come_before_the_job(self) -> None:
         refused = {
             'read_lines("-") |> write()': "cannot read standard input",
             'read("mongodb://127.0.0.1/a.b", columns=(n: int)) |> write()': "cannot read a collection",
             'table([(n=1)]) |> write("mongodb://127.0.0.1/a.b")': "cannot write a collection",
-            'table([(n=1)]) |> write("file:///a.csv", mode="append")': "have no locks",
-            'table([(n=1)]) |> write("file:///a.csv"); read("file:///a.csv") |> write()': "keep the table in a `var`",
+            'table([(n=1)]) |> write("viewfs://test/a.csv", mode="append")': "have no locks",
+            'table([(n=1)]) |> write("viewfs://test/a.csv"); read("viewfs://test/a.csv") |> write()': "in a `var`",
             '@library("libc.so.6") extern fn sync()\n@output(n: int) mapper m(row) { sync(); emit 1 }\n'
             "table([(n=1)]) |> map(m) |> write()": "may run more than once",
         }

@@ -20,8 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import millrace.Frame.Kind;
 import org.apache.spark.HashPartitioner;
@@ -58,9 +60,18 @@ public final class Driver {
     BlockingQueue<Frame> commands = listen();
     OutputStream out = new BufferedOutputStream(new FileOutputStream("/dev/fd/4"));
     try {
-      new Driver(commands, out, arguments[0]).serve();
+      FutureTask<Driver> starting = new FutureTask<>(() -> new Driver(commands, out, arguments[0]));
+      new Thread(starting).start();
+      try {
+        starting.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+      } catch (TimeoutException slow) {
+        Frame.of(Kind.NOTE, "waiting for " + System.getProperty("spark.master")).write(out);
+        out.flush();
+      }
+      starting.get().serve();
     } catch (Exception failure) {
-      Frame.of(Kind.FAILURE, "Spark has failed: " + explain(failure)).write(out);
+      Frame.of(Kind.FAILURE, "Spark has failed on " + System.getProperty("spark.master") + ": " + explain(failure))
+          .write(out);
       out.flush();
       System.exit(1);
     }
@@ -111,6 +122,9 @@ public final class Driver {
     conf.set("spark.executor.extraJavaOptions",
         "-XX:TieredStopAtLevel=1 " + conf.get("spark.executor.extraJavaOptions", ""));
     spark = new JavaSparkContext(conf);
+    // A standalone master gives the id, and Spark gives up on one without a word.
+    if (spark.master().startsWith("spark://") && spark.sc().applicationId().startsWith("spark-application-"))
+      throw new IllegalStateException("the master does not answer");
     files = new HadoopFiles(spark::hadoopConfiguration);
     hadoop = spark.broadcast(new SerializableConfiguration(spark.hadoopConfiguration()));
   }

@@ -34,8 +34,6 @@ final class HadoopFiles implements Closeable {
     int rest = bytes.length - pathEnd - 1;
     Path path = new Path(new String(bytes, 0, pathEnd, StandardCharsets.UTF_8));
     FileSystem system = path.getFileSystem(configuration.get());
-    // For `file://`, which would otherwise leave a `.crc` beside each output that later jobs do not keep up to date.
-    system.setWriteChecksum(false);
     switch (request.kind()) {
       case STATUS -> {
         try {
@@ -55,7 +53,7 @@ final class HadoopFiles implements Closeable {
         outputs.get(path).write(bytes, pathEnd + 1, rest);
       }
       case CLOSE -> outputs.remove(path).close();
-      case RENAME -> rename(system, new String(bytes, pathEnd + 1, rest, StandardCharsets.UTF_8).split("\0"));
+      case RENAME -> rename(new String(bytes, pathEnd + 1, rest, StandardCharsets.UTF_8).split("\0"));
       case DISCARD -> system.deleteOnExit(path);
       case MAKE_TEMPORARY -> {
         if (!system.mkdirs(path, new FsPermission("700")))
@@ -67,26 +65,34 @@ final class HadoopFiles implements Closeable {
     Frame.END.write(out);
   }
 
-  /** The driver takes this class's lock before it exits. */
-  private static synchronized void rename(FileSystem system, String[] paths) throws IOException {
+  /** Pairs of paths, all or none. The driver takes this class's lock before it exits. */
+  private void rename(String[] paths) throws IOException {
     Map<Path, FsPermission> vacated = new HashMap<>();
     int next = 0;
-    try {
-      for (; next < paths.length; next += 2) {
-        Path from = new Path(paths[next]);
-        Path to = new Path(paths[next + 1]);
-        if (next + 2 < paths.length)
-          vacated.put(from, system.getFileStatus(from).getPermission());
-        if (vacated.containsKey(to))
-          system.setPermission(from, vacated.get(to));
-        system.mkdirs(to.getParent());
-        if (system.exists(to) || !system.rename(from, to))
-          throw new IOException("cannot rename " + from);
+    synchronized (HadoopFiles.class) {
+      try {
+        for (; next < paths.length; next += 2) {
+          Path from = new Path(paths[next]);
+          Path to = new Path(paths[next + 1]);
+          FileSystem system = from.getFileSystem(configuration.get());
+          if (next + 2 < paths.length)
+            vacated.put(from, system.getFileStatus(from).getPermission());
+          if (vacated.containsKey(to))
+            system.setPermission(from, vacated.get(to));
+          move(from, to);
+        }
+      } catch (IOException | RuntimeException failure) {
+        for (next -= 2; next >= 0; next -= 2) move(new Path(paths[next + 1]), new Path(paths[next]));
+        throw failure;
       }
-    } catch (IOException failure) {
-      for (next -= 2; next >= 0; next -= 2) system.rename(new Path(paths[next + 1]), new Path(paths[next]));
-      throw failure;
     }
+  }
+
+  private void move(Path from, Path to) throws IOException {
+    FileSystem system = from.getFileSystem(configuration.get());
+    system.mkdirs(to.getParent());
+    if (system.exists(to) || !system.rename(from, to))
+      throw new IOException("cannot rename " + from + " to " + to);
   }
 
   private static void describe(FileStatus status, OutputStream out) throws IOException {
