@@ -77,7 +77,7 @@ void runTool(const std::vector<std::string>& words, const std::string& log) {
   if (llvm::sys::ExecuteAndWait(words.front(), std::vector<llvm::StringRef>(words.begin(), words.end()), std::nullopt,
                                 streams) != 0)
     throw std::runtime_error("cannot compile the driver for this Spark with " + rt::printable(words.front()) +
-                             lastWordsIn(log) + "\nhelp: it needs Spark 4 and a JDK of version 17 or later");
+                             lastWordsIn(log) + "\nhelp: it needs Spark 3.5 or 4, and a JDK of version 17 or later");
 }
 
 }  // namespace
