@@ -38,7 +38,7 @@ class Pool {
       munmap(takeFree(), kBlockBytes);
       held_ -= kBlockBytes;
     }
-    if (held_ + bytes > memoryLimit()) throw std::bad_alloc();
+    if (held_ + bytes > memoryLimit() + (bytes <= kBlockBytes ? overdraftBytes() : 0)) throw std::bad_alloc();
     held_ += bytes;
     const bool hugePages = bytes != kBlockBytes || ++mapped_ > kBlocksBeforeHugePages;
     lock.unlock();
@@ -104,6 +104,8 @@ std::atomic<std::size_t> peakBytes = 0;
 thread_local std::function<void()> lastResort;
 
 }  // namespace
+
+std::size_t overdraftBytes() { return (8 * kBlockBytes) + (memoryLimit() / 16); }
 
 std::size_t memoryInUse() { return bytesInUse.load(std::memory_order_relaxed); }
 

@@ -20,7 +20,8 @@ class Block {
   static constexpr std::size_t kStandardSize = kBlockBytes - kPadding;
 
   Block() = default;
-  /// At least `size` bytes and then kPadding, aligned to 64, with any contents. Past memoryLimit(), std::bad_alloc.
+  /// At least `size` bytes and then kPadding, aligned to 64, with any contents. Past memoryLimit(), and for one
+  /// of up to the standard size overdraftBytes() more, std::bad_alloc.
   explicit Block(std::size_t size);
   /// Memory from elsewhere, which has kPadding after it, and which `owner` frees.
   Block(char* data, std::size_t size, std::shared_ptr<void> owner)
@@ -41,6 +42,10 @@ class Block {
   std::size_t size_ = 0;
   std::shared_ptr<void> owner_;
 };
+
+/// Rows are spilled well before the limit, but spilling takes blocks before it frees any, and other threads go on
+/// meanwhile. How many they take depends on timing, which must not decide whether a job succeeds.
+[[nodiscard]] std::size_t overdraftBytes();
 
 /// The bytes of all the pool's Blocks.
 [[nodiscard]] std::size_t memoryInUse();
