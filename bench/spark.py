@@ -14,8 +14,9 @@ import time
 from pathlib import Path
 
 import polars as pl
+from engines import execute
 from suites import JOBS
-from yardstick import execute, prepare
+from yardstick import prepare
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from cluster import standalone
@@ -34,7 +35,7 @@ def digest_of(folder: Path) -> tuple[int, int]:
 
 
 def measure(name: str, master: str, args: argparse.Namespace) -> None:
-    folder = prepare(JOBS[name], args)
+    folder = prepare(JOBS[name], args.scale, args)
     (folder / "job.mr").write_text(JOBS[name].millrace.replace('"out.csv"', '"out/", header=false'))
     cluster = ["--master", master, *(word for setting in SETTINGS + args.conf for word in ("--conf", setting))]
     spark = [str(standalone.HOME / "bin/spark-submit"), *cluster, str(Path(__file__).with_name("spark_jobs.py"))]

@@ -9,12 +9,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from suites import JOBS, YARDSTICK, Job
-from yardstick import Engine, JobFailed, compare, execute, prepare
+from answers import compare
+from engines import Engine, JobFailed, execute
+from suites import JOBS, SUITES, Job
+from yardstick import data_set, prepare
 
 
 def measure(job: Job, args: argparse.Namespace) -> str:
-    folder = prepare(job, args)
+    folder = prepare(job, args.scale, args)
     (folder / "job.mr").write_text(job.millrace)
     (folder / "job.sql").write_text(f"SET memory_limit = '{args.megabytes}MiB';\n{job.duckdb}")
     execute("mrc build", [str(args.mrc.resolve()), "build", "job.mr", "-o", "job"], folder)
@@ -31,7 +33,7 @@ def measure(job: Job, args: argparse.Namespace) -> str:
         if "Out of Memory" not in str(failure):
             raise
         peer = "out of memory | | "
-    shutil.rmtree((folder / ".complete").resolve().parent)
+    shutil.rmtree(data_set(job, args.scale, args))
     shutil.rmtree(folder)
     times = " | ".join(f"{engine.seconds[0]:.1f} | {engine.peak_mb}" for engine in (ample, limited))
     return f"| {job.name} | {times} | {peer} |"
@@ -48,7 +50,7 @@ def main() -> None:
     args = parser.parse_args()
     print("| Job | Ample, s | Peak MB | Limited, s | Peak MB | DuckDB limited, s | Peak MB | Ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for job in [JOBS[name] for name in args.jobs] or YARDSTICK:
+    for job in [JOBS[name] for name in args.jobs] or SUITES["yardstick"]:
         print(measure(job, args), flush=True)
 
 

@@ -12,8 +12,9 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
+from engines import execute
 from suites import JOBS
-from yardstick import execute, prepare
+from yardstick import prepare
 
 EXPRESSIONS = ["1 + 2", "sum(xs) * 2", "sorted([x * x for x in xs])", '"a,b".split(",")[0].upper()', "double(21)"]
 
@@ -33,7 +34,7 @@ def timed(command: list[str], folder: Path, *, afresh: bool = False) -> float:
 
 def count_words(mrc: str, args: argparse.Namespace) -> None:
     job = JOBS["wordcount"]
-    folder = prepare(job, args)
+    folder = prepare(job, args.scale, args)
     for link in folder.glob("*.txt"):
         with link.open() as whole:
             head = "".join(islice(whole, 1000))

@@ -9,7 +9,14 @@ import numpy as np
 import polars as pl
 from inputs import Maker, Rng, words, zipf
 
-SQL_TYPES = {pl.Int64: "BIGINT", pl.Float64: "DOUBLE", pl.String: "VARCHAR"}
+SQL_TYPES = {
+    pl.Int8: "BIGINT",
+    pl.Int64: "BIGINT",
+    pl.Float64: "DOUBLE",
+    pl.Decimal: "DECIMAL(15, 2)",
+    pl.Date: "DATE",
+    pl.String: "VARCHAR",
+}
 NEW_YEAR = 1_704_067_200
 YEAR = 366 * 86_400
 
@@ -18,7 +25,7 @@ def save(folder: Path, name: str, **columns: pl.Series | np.ndarray) -> None:
     """Writes NAME.csv, and NAME.sql with a view of it that spares DuckDB the guessing of its columns."""
     frame = pl.DataFrame(columns)
     frame.write_csv(folder / f"{name}.csv")
-    types = ", ".join(f"{column}: '{SQL_TYPES[kind]}'" for column, kind in frame.schema.items())
+    types = ", ".join(f"{column}: '{SQL_TYPES[kind.base_type()]}'" for column, kind in frame.schema.items())
     source = f"read_csv('{name}.csv', header = true, auto_detect = false, escape = '\"', columns = {{{types}}})"
     (folder / f"{name}.sql").write_text(f"CREATE VIEW {name} AS FROM {source};\n")
 

@@ -13,13 +13,15 @@ class Job:
 
     name: str
     about: str
-    # The maker of its data set, in inputs.py, step_inputs.py or format_inputs.py.
+    # The maker of its data set, in inputs.py or a file like it.
     inputs: str
     millrace: str
     # A peer that lacks the feature has no script. Polars is imported as `pl`, and a script that ends in
     # `write_out` gets whichever of Polars's two engines is the faster in a trial. `engine` is that one's name.
     duckdb: str | None = None
     polars: str | None = None
+    # An input that the scripts read through a pipe, as /dev/fd/3.
+    pipe: str | None = None
     # A file, or a folder of partitions.
     output: str = "out.csv"
     # False where each engine has an order of rows of its own.
@@ -33,9 +35,12 @@ def load(pattern: str) -> list[Job]:
     return [Job(name, **fields) for file in files for name, fields in tomllib.loads(file.read_text()).items()]
 
 
-YARDSTICK = load("yardstick.toml")
-VARIED = load("varied.toml")
-STEPS = load("steps/*.toml")
-FORMATS = load("formats/*.toml")
-JOBS = {job.name: job for job in YARDSTICK + VARIED + STEPS + FORMATS}
-assert len(JOBS) == len(YARDSTICK + VARIED + STEPS + FORMATS), "two jobs have one name"
+SUITES = {
+    "yardstick": load("yardstick.toml"),
+    "practice": load("practice/*.toml"),
+    "steps": load("steps/*.toml"),
+    "formats": load("formats/*.toml"),
+    "varied": load("varied.toml"),
+}
+JOBS = {job.name: job for jobs in SUITES.values() for job in jobs}
+assert len(JOBS) == sum(len(jobs) for jobs in SUITES.values()), "two jobs have one name"

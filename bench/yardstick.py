@@ -8,93 +8,42 @@ Times are medians in seconds, and a ratio is the faster peer's time divided by M
 """
 
 import argparse
-import filecmp
 import itertools
-import os
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
 
+import chart
 import format_inputs
 import inputs
 import numpy as np
-import polars as pl
-import polars.selectors as cs
+import practice_inputs
 import report
 import step_inputs
-from polars.testing import assert_frame_equal
-from suites import FORMATS, JOBS, PEERS, STEPS, VARIED, YARDSTICK, Job
+from answers import compare, files_in
+from engines import Engine, JobFailed, millrace_for, peers_for
+from suites import JOBS, SUITES, Job
 
-POLARS = """
-import polars as pl, sys, time
-engine = sys.argv[2]
-def write_out(frame):
-    if engine == "streaming":
-        frame.sink_csv("out.csv")
-    else:
-        frame.collect(engine=engine).write_csv("out.csv")
-t = time.perf_counter()
-exec(open(sys.argv[1]).read(), {"pl": pl, "engine": engine, "write_out": write_out})
-print(time.perf_counter() - t)
-"""
-MAKERS = {maker.__name__: maker for maker in inputs.MAKERS + step_inputs.MAKERS + format_inputs.MAKERS}
-ROUNDING = 1e-9
+MAKERS = {
+    maker.__name__: maker for module in (inputs, step_inputs, format_inputs, practice_inputs) for maker in module.MAKERS
+}
 
 
-class JobFailed(Exception):
-    pass
+def data_set(job: Job, scale: float, args: argparse.Namespace) -> Path:
+    return Path(args.data.resolve(), f"{job.inputs}-x{scale:g}-seed{args.seed}")
 
 
-def execute(name: str, command: list[str], folder: Path, environment: dict[str, str] | None = None) -> str:
-    """What the command prints."""
-    done = subprocess.run(
-        command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise JobFailed(f"{name} ended with status {done.returncode}\n{done.stderr.strip()[-600:]}")
-    return done.stdout
-
-
-@dataclass
-class Engine:
-    name: str
-    command: list[str]
-    seconds: list[float] = field(default_factory=list)
-    peak_mb: int = 0
-
-    def run(self, job: Job, folder: Path) -> None:
-        """Leaves its answer in answers/NAME."""
-        answer = folder / "answers" / self.name
-        shutil.rmtree(answer, ignore_errors=True)
-        answer.mkdir(parents=True)
-        with tempfile.TemporaryDirectory() as scratch:  # an empty cache: `mrc run` pays for compiling each time
-            peak = Path(scratch, "peak")
-            environment = os.environ | ({"XDG_CACHE_HOME": scratch} if self.name == "run" else {})
-            began = time.perf_counter()
-            printed = execute(self.name, ["time", "-f", "%M", "-o", str(peak), *self.command], folder, environment)
-            took = time.perf_counter() - began
-            self.peak_mb = max(self.peak_mb, int(peak.read_text()) // 1024)
-        self.seconds.append(float(printed) if self.name == "polars" else took)
-        if not (folder / job.output).exists():
-            raise JobFailed(f"{self.name} wrote no {job.output}")
-        (folder / job.output).rename(answer / job.output)
-
-
-def prepare(job: Job, args: argparse.Namespace) -> Path:
+def prepare(job: Job, scale: float, args: argparse.Namespace) -> Path:
     """A new folder with links to the job's data set, which is made on first use."""
-    variant = f"x{args.scale:g}-seed{args.seed}"
-    data: Path = args.data.resolve() / f"{job.inputs}-{variant}"
+    data = data_set(job, scale, args)
     if not (data / ".complete").exists():
         data.mkdir(parents=True, exist_ok=True)
-        MAKERS[job.inputs](np.random.default_rng(args.seed), args.scale, data)
+        MAKERS[job.inputs](np.random.default_rng(args.seed), scale, data)
         (data / ".complete").touch()
-    folder = data.parent / "jobs" / f"{job.name}-{variant}"
+    folder = data.parent / "jobs" / f"{job.name}-x{scale:g}-seed{args.seed}"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     for file in data.iterdir():
@@ -103,87 +52,26 @@ def prepare(job: Job, args: argparse.Namespace) -> Path:
     return folder
 
 
-def faster_polars(job: Job, script: str, folder: Path) -> Engine:
-    (folder / "job.py").write_text(script)
-    trials = [Engine("polars", [sys.executable, "-c", POLARS, "job.py", kind]) for kind in ("streaming", "in-memory")]
-    if "write_out" in script:
-        for trial in trials:
-            trial.run(job, folder)
-        trials.sort(key=lambda trial: trial.seconds)
-    return Engine("polars", trials[0].command)
-
-
-def engines_for(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine]:
-    """Writes the job's scripts into `folder`, and builds Millrace's."""
-    engines = []
-    if job.duckdb:
-        (folder / "job.sql").write_text(job.duckdb)
-        engines.append(Engine("duckdb", ["duckdb", "-bail", "-f", "job.sql"]))
-    if job.polars:
-        engines.append(faster_polars(job, job.polars, folder))
-    if args.mrc:
-        (folder / "job.mr").write_text(job.millrace)
-        mrc = str(args.mrc.resolve())
-        engines.append(Engine("run", [mrc, "run", "job.mr"]))
-        if not args.no_build:
-            execute("mrc build", [mrc, "build", "job.mr", "-o", "job"], folder)
-            engines.append(Engine("built", [str(folder / "job")]))
-    return engines
-
-
-def files_in(path: Path) -> list[Path]:
-    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
-
-
-def read_answer(answer: Path) -> pl.DataFrame:
-    if answer.is_dir():
-        parts = [read_answer(file).with_columns(folder=pl.lit(file.parent.name)) for file in files_in(answer)]
-        return pl.concat(parts)
-    if answer.suffix == ".parquet":
-        return pl.read_parquet(answer)
-    if answer.suffix in (".json", ".jsonl"):
-        return pl.read_json(answer) if answer.suffix == ".json" else pl.read_ndjson(answer)
-    return pl.read_csv(answer, infer_schema_length=100_000)
-
-
-def compare(job: Job, folder: Path, first: str, second: str) -> None:
-    """Millrace must give the same bytes however it is run. A peer may spell and round numbers in its own way."""
-    paths = [folder / "answers" / name / job.output for name in (first, second)]
-    pairs = itertools.zip_longest(files_in(paths[0]), files_in(paths[1]))
-    if all(one and other and filecmp.cmp(one, other, shallow=False) for one, other in pairs):
-        return
-    tolerances = [job.tolerance.get(name, ROUNDING) for name in (first, second) if name in PEERS]
-    if not tolerances:
-        raise JobFailed(f"{first} and {second} wrote different bytes")
-    try:
-        answers = [read_answer(path) for path in paths]
-        if not job.ordered:
-            answers = [answer.sort(pl.all()) for answer in answers]
-        if job.tolerance:  # which would otherwise not apply to ints
-            answers = [answer.cast({cs.integer(): pl.Float64}) for answer in answers]
-        assert_frame_equal(answers[0], answers[1], check_dtypes=False, rel_tol=max(tolerances))
-    except (AssertionError, pl.exceptions.PolarsError) as difference:
-        raise JobFailed(f"{first} and {second} disagree\n{str(difference)[:600]}") from None
-
-
 def measure(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine]:
-    engines = engines_for(job, folder, args)
+    ours = [engine for engine in millrace_for(job, folder, args.mrc.resolve()) if engine.name in args.ways]
+    engines = ours + peers_for(job, folder)
     for turn in range(args.runs):
         for engine in engines:
             engine.run(job, folder)
-        if turn == 0:
-            for first, second in itertools.combinations(engines, 2):
-                if second.name != "built" or first.name == "run":
-                    compare(job, folder, first.name, second.name)
+            if turn == 0 and engine is not engines[0]:
+                compare(job, folder, engines[0].name, engine.name)
+                shutil.rmtree(folder / "answers" / engine.name)
     shutil.rmtree(folder / "answers")
     return engines
 
 
-def benchmark(job: Job, args: argparse.Namespace) -> report.Result:
+def benchmark(job: Job, scale: float, args: argparse.Namespace) -> report.Result:
     """Prints the job's line, or why it failed."""
-    folder = prepare(job, args)
-    sources = [entry.resolve() for entry in folder.iterdir() if re.search(f'"{entry.name}["/]', job.millrace)]
-    input_mb = sum(file.stat().st_size for source in sources for file in files_in(source)) / 1e6
+    folder = prepare(job, scale, args)
+    named = [
+        entry for entry in folder.iterdir() if entry.name == job.pipe or re.search(f'"{entry.name}["/]', job.millrace)
+    ]
+    input_mb = sum(file.stat().st_size for entry in named for file in files_in(entry.resolve())) / 1e6
     try:
         engines = measure(job, folder, args)
     except JobFailed as failure:
@@ -195,40 +83,48 @@ def benchmark(job: Job, args: argparse.Namespace) -> report.Result:
     return result
 
 
+def benchmark_all(jobs: list[Job], scale: float, args: argparse.Namespace) -> list[report.Result]:
+    print(report.heading(scale), flush=True)
+    results = []
+    for index, job in enumerate(jobs):
+        results.append(benchmark(job, scale, args))
+        # Together, such data sets would fill a disk.
+        if scale > 1 and all(later.inputs != job.inputs for later in jobs[index + 1 :]):
+            shutil.rmtree(data_set(job, scale, args))
+    print(*report.summary(results), sep="\n")
+    return results
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", help="default: the yardstick's")
-    parser.add_argument("--varied", action="store_true", help="run the jobs of other shapes")
-    parser.add_argument("--steps", action="store_true", help="run a job for each table step and library family")
-    parser.add_argument("--formats", action="store_true", help="run jobs that read and write each format")
-    parser.add_argument("--mrc", type=Path, help="the compiler; without it only the peers run")
-    parser.add_argument("--no-build", action="store_true", help="time `mrc run` alone")
-    parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("jobs", nargs="*", default=["yardstick"], help=f"jobs, or the suites {', '.join(SUITES)}")
+    parser.add_argument("--mrc", type=Path, required=True, help="the compiler")
+    parser.add_argument("--ways", nargs="+", choices=report.WAYS, default=["built", "run"], help="to run Millrace")
+    parser.add_argument("--scale", type=float, nargs="+", default=[1.0], help="the sizes to run at")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--need", type=float, default=0.0, help="fail where a job's ratio is below this")
+    parser.add_argument("--need", type=float, default=0.0, help="fail where the first way's ratio is below this")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="also write the results there as a table")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the first size's ratios there, in SVG")
     parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir(), "yardstick"))
     args = parser.parse_args()
-    if unknown := [name for name in args.jobs if name not in JOBS]:
+    if unknown := [name for name in args.jobs if name not in JOBS and name not in SUITES]:
         parser.error(f"no job is named {unknown[0]}; the jobs are {', '.join(JOBS)}")
     return args
 
 
 def main() -> None:
     args = parse_arguments()
-    jobs = [JOBS[name] for name in args.jobs] + (VARIED if args.varied else []) + (STEPS if args.steps else [])
-    jobs += FORMATS if args.formats else []
-    print(report.HEADING, flush=True)
-    results = [benchmark(job, args) for job in jobs or YARDSTICK]
-    for line in report.summary(results):
-        print(line)
+    jobs = [job for name in args.jobs for job in SUITES.get(name) or [JOBS[name]]]
+    by_scale = {scale: benchmark_all(jobs, scale, args) for scale in args.scale}
     if args.markdown:
-        args.markdown.write_text(report.markdown(results))
+        args.markdown.write_text(report.markdown(by_scale, args.ways))
+    results = list(itertools.chain(*by_scale.values()))
     if failed := [result.job.name for result in results if not result.seconds]:
         sys.exit(f"failed: {' '.join(failed)}")
-    judged = "run" if args.no_build else "built"
-    if slow := [result.job.name for result in results if args.mrc and result.ratios()[judged] < args.need]:
+    if args.chart:
+        args.chart.write_text(chart.draw(by_scale[args.scale[0]]))
+    if slow := [result.job.name for result in results if result.ratio(args.ways[0]) < args.need]:
         sys.exit(f"below {args.need:g}x: {' '.join(slow)}")
 
 
