@@ -81,7 +81,8 @@ const Signature& Checker::signatureOf(const ast::Function& function) {
 Frame Checker::frameFor(const ast::Function& function, Span call) {
   const bool inLibrary = library_.owns(function.span);
   used_.insert(&function);
-  if (inLibrary && function.name.text == "range") program_.countsFreely = true;
+  // The library's own ranges are over data that is there already.
+  if (inLibrary && !frame_.site && function.name.text == "range") program_.countsFreely = true;
   return {.scope = inLibrary ? nullptr : &globals_,
           .function = frame_.function,
           .region = ++regionCount_,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <string_view>
 #include "runtime/abi/error.h"
 #include "runtime/columns/file_format.h"
 #include "runtime/storage/path_pattern.h"
@@ -42,8 +43,9 @@ std::size_t bytesIn(const std::string& pattern) {
 }  // namespace
 
 bool isBrief(const tree::Program& program, const plan::Plan& plan, Constants& constants, std::size_t heldBytes) {
-  // Tests set it, so that their small inputs meet optimised code too.
-  if (std::getenv("MILLRACE_OPTIMIZE") != nullptr || mayRunLong(program)) return false;
+  // Tests set it, so that any script meets both kinds of code.
+  if (const char* asked = std::getenv("MILLRACE_OPTIMIZE")) return std::string_view(asked) == "0";
+  if (mayRunLong(program)) return false;
   std::size_t bytes = heldBytes;
   for (const plan::Table& table : plan.tables) {
     const auto* read = std::get_if<plan::ReadFiles>(&table.step);
