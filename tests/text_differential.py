@@ -99,6 +99,23 @@ def regex_rows(rng: random.Random) -> Iterator[Row]:
                 yield "~" * 9000 + text, flags + r"\A~{9000}(?s:.*?)(?:" + body + ")", ""
 
 
+def chain_rows(rng: random.Random) -> Iterator[Row]:
+    """Patterns with no alternatives, which have a matcher of their own, on texts that are longer than its vectors."""
+    atoms = [*"aab- ", "ab" * 9, *words(r". \d \w \s \S [ab] [^a] [a-c] [^\W\d]")]
+    for _ in range(4_000):
+        items = [
+            rng.choice(atoms) + (rng.choice(REPEATS) + rng.choice(["", "", "?", "+"]) if rng.random() < 0.5 else "")
+            for _ in range(rng.randint(1, 5))
+        ]
+        for _ in range(rng.randint(0, 2)):
+            first, last = sorted(rng.choices(range(len(items)), k=2))
+            items[first] = "(" + items[first]
+            items[last] += ")"
+        pattern = rng.choice(FLAGS[:6]) + draw(rng, ["", "^"], 1) + "".join(items) + draw(rng, ["", "$", r"\Z"], 1)
+        for pieces in (ASCII_TEXT, [*"ab- 1", "a" * 15, "ab" * 9]):
+            yield draw(rng, pieces, 40)[:48], pattern, r"<\g<0>>"
+
+
 def regex_results(text: str, pattern: str, replacement: str) -> object:
     compiled = re.compile(pattern)
     match = compiled.search(text)
@@ -186,7 +203,7 @@ def comparisons(rng: random.Random) -> list[Comparison]:
             "(a.matches(b), a.extract(b), a.extract(b, 0), a.captures(b), a.find_all(b), a.replace_all(b, c),"
             " a.replace_all(b, c, count=2), a.regex_split(b), a.regex_split(b, maxsplit=1))",
             regex_results,
-            list(regex_rows(rng)),
+            [*regex_rows(rng), *chain_rows(rng)],
         ),
         Comparison(
             "encode",

@@ -88,24 +88,35 @@ bool Matcher::next(const Pattern& pattern, Str text, SearchState& state, Site si
   if (pattern.groups().count() >= groupCapacity_) [[unlikely]]
     makeRoomFor(pattern.groups().count() + 1);
 
+  if (!search(pattern, text, state, site)) return false;
+  state.edges = edges_;
+  state.from = static_cast<std::int64_t>(edges_[1]);
+  state.wasEmpty = edges_[0] == edges_[1];
+  return true;
+}
+
+bool Matcher::search(const Pattern& pattern, Str text, SearchState& state, Site site) {
   int result = PCRE2_ERROR_MATCHLIMIT;
   if (text.size <= kLongestPlainText) [[likely]] {
+    const bool isAscii = state.alphabet == SearchState::Alphabet::Ascii;
+    if (isAscii && pattern.chain()) {
+      const Chain::Outcome outcome = pattern.chain()->search(text, static_cast<std::size_t>(state.from), edges_);
+      if (outcome != Chain::Outcome::GaveUp) return outcome == Chain::Outcome::Found;
+    }
     pcre2_set_match_limit(plainContext_.get(), plainLimit(text.size));
-    result = run(pattern.code({.isAscii = state.alphabet == Ascii}, site), text, state, plainContext_.get());
+    result = run(pattern.code({.isAscii = isAscii}, site), text, state, plainContext_.get());
   }
   if (result < PCRE2_ERROR_NOMATCH) [[unlikely]]
     result = runMetered(pattern, text, state, site);
   if (result == PCRE2_ERROR_NOMATCH) return false;
-
-  groupsSet_ = static_cast<std::size_t>(result);
-  state.from = whole().end;
-  state.wasEmpty = whole().begin == whole().end;
+  static_assert(SearchState::kUnset == PCRE2_UNSET);
+  for (std::size_t group = result; group <= pattern.groups().count(); ++group) edges_[2 * group] = SearchState::kUnset;
   return true;
 }
 
 void Matcher::makeRoomFor(std::uint32_t groups) {
   match_ = own(pcre2_match_data_create(groups, nullptr));
-  offsets_ = pcre2_get_ovector_pointer(match_.get());
+  edges_ = pcre2_get_ovector_pointer(match_.get());
   groupCapacity_ = groups;
 }
 

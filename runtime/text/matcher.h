@@ -10,23 +10,18 @@
 // - A long text, or a short one that reached that limit, is searched by the metered code. Its callouts count every
 //   choice and every byte scanned against one budget for all the matches in the text. Outrunning that is an error.
 //
-// Neither looks at a clock, so a pattern and a text fail always or never.
+// A short ASCII text is first offered to the pattern's Chain, if it has one.
+//
+// None looks at a clock, so a pattern and a text fail always or never.
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "runtime/abi/values.h"
 #include "runtime/text/pattern.h"
 #include "runtime/text/search_state.h"
 
 namespace millrace::rt {
-
-/// Offsets in a text.
-struct Extent {
-  std::int64_t begin;
-  std::int64_t end;
-};
 
 /// One thread's scratch space for searching.
 class Matcher {
@@ -36,19 +31,8 @@ class Matcher {
   /// Finds the next match, as Python's `finditer` would. Throws JobError if that takes too much work.
   bool next(const Pattern& pattern, Str text, SearchState& state, Site site);
 
-  /// The last match.
-  [[nodiscard]] Extent whole() const { return extentOf(0); }
-  /// Nothing if the group took no part in the last match.
-  [[nodiscard]] std::optional<Extent> group(std::size_t number) const {
-    if (number >= groupsSet_ || offsets_[2 * number] == PCRE2_UNSET) return std::nullopt;
-    return extentOf(number);
-  }
-
  private:
-  [[nodiscard]] Extent extentOf(std::size_t group) const {
-    return {.begin = static_cast<std::int64_t>(offsets_[2 * group]),
-            .end = static_cast<std::int64_t>(offsets_[(2 * group) + 1])};
-  }
+  bool search(const Pattern& pattern, Str text, SearchState& state, Site site);
   void makeRoomFor(std::uint32_t groups);
   int run(const pcre2_code* code, Str text, const SearchState& state, pcre2_match_context* context);
   int runMetered(const Pattern& pattern, Str text, SearchState& state, Site site);
@@ -57,9 +41,8 @@ class Matcher {
   Pcre2Owner<pcre2_match_context> plainContext_;
   Pcre2Owner<pcre2_match_context> meteredContext_;
   Pcre2Owner<pcre2_match_data> match_;
-  const PCRE2_SIZE* offsets_ = nullptr;
+  std::size_t* edges_ = nullptr;
   std::uint32_t groupCapacity_ = 0;
-  std::size_t groupsSet_ = 0;
 };
 
 }  // namespace millrace::rt

@@ -19,6 +19,7 @@ Pattern::Pattern(std::string_view source, Site site) : source_(source) {
   Translation translation = translatePattern(source, {}, site);
   groups_ = std::move(translation.groups);
   hasAsciiForm_ = !translation.namesUnicode;
+  chain_ = std::move(translation.chain);
 }
 
 const pcre2_code* Pattern::compile(Compiled& compiled, PatternForm form, Site site) const {

@@ -20,6 +20,7 @@ class Pattern {
   [[nodiscard]] std::string_view source() const { return source_; }
   [[nodiscard]] const GroupNames& groups() const { return groups_; }
   [[nodiscard]] bool hasAsciiForm() const { return hasAsciiForm_; }
+  [[nodiscard]] const std::optional<Chain>& chain() const { return chain_; }
 
   /// Throws JobError if the pattern is too large.
   const pcre2_code* code(PatternForm form, Site site) const {
@@ -39,6 +40,7 @@ class Pattern {
   std::string source_;
   GroupNames groups_;
   bool hasAsciiForm_ = false;
+  std::optional<Chain> chain_;
   mutable std::array<std::array<Compiled, 2>, 2> forms_;
   mutable std::mutex compiling_;
 };

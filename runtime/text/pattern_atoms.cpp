@@ -30,6 +30,23 @@ std::string spellInOtherCase(char32_t first, char32_t last, char32_t from, char3
   return spell(std::max(first, from) - from + to, std::min<char32_t>(last - from, 'z' - 'a') + to);
 }
 
+AsciiSet asciiRange(char32_t first, char32_t last) {
+  AsciiSet members;
+  for (char32_t character = first; character <= last && character < members.size(); ++character) members.set(character);
+  return members;
+}
+
+AsciiSet inBothCases(const AsciiSet& members) {
+  constexpr std::size_t kDistance = 'a' - 'A';
+  return members | ((members & asciiRange('A', 'Z')) << kDistance) | ((members & asciiRange('a', 'z')) >> kDistance);
+}
+
+/// Of `\d`, `\s` or `\w`.
+AsciiSet asciiClass(char letter, bool asciiOnly) {
+  if (letter == 's') return asciiRange('\t', '\r') | asciiRange(asciiOnly ? ' ' : 0x1C, ' ');
+  return asciiRange('0', '9') | (letter == 'w' ? inBothCases(asciiRange('a', 'z')).set('_') : AsciiSet());
+}
+
 }  // namespace
 
 std::string AtomTranslator::literal(char32_t character) {
@@ -39,7 +56,8 @@ std::string AtomTranslator::literal(char32_t character) {
 
 std::string AtomTranslator::takeSet() {
   const std::size_t opening = reader_.offset() - 1;
-  std::string set = reader_.take("^") ? "[^" : "[";
+  const bool isNegated = reader_.take("^");
+  std::string set = isNegated ? "[^" : "[";
   const auto takeRangeDash = [&] { return reader_.rest().size() > 1 && reader_.peek(1) != ']' && reader_.take("-"); };
   for (bool isFirst = true; isFirst || !reader_.take("]"); isFirst = false) {
     if (reader_.atEnd()) reader_.fail(opening, "this `[` is never closed");
@@ -56,6 +74,7 @@ std::string AtomTranslator::takeSet() {
     if (last < first) reader_.fail(start, "this range runs backwards");
     set += range(first, last);
   }
+  if (isNegated) members_.flip();
   return set + "]";
 }
 
@@ -111,6 +130,8 @@ std::optional<std::string> AtomTranslator::takeClass(std::string_view prefix) {
   const char letter = reader_.peek(prefix.size());
   if (!std::string_view("dswDSW").contains(letter) || !reader_.take(std::string(prefix) + letter)) return std::nullopt;
   const bool isSpace = letter == 's' || letter == 'S';
+  const AsciiSet positive = asciiClass(static_cast<char>(letter | ('a' - 'A')), flags_.asciiOnly);
+  members_ |= letter >= 'a' ? positive : ~positive;
   if (flags_.asciiOnly || (forAsciiText_ && !isSpace)) return std::string{'\\', letter};
   std::string members(letter == 'd' || letter == 'D' ? R"(\p{Nd})" : kUnicodeWord);
   if (isSpace) members = std::string(kAsciiSpaces).append(forAsciiText_ ? "" : kWideSpaces);
@@ -119,6 +140,7 @@ std::optional<std::string> AtomTranslator::takeClass(std::string_view prefix) {
 
 std::string AtomTranslator::range(char32_t first, char32_t last) {
   namesUnicode_ = namesUnicode_ || last >= 0x80;
+  members_ |= flags_.ignoresCase ? inBothCases(asciiRange(first, last)) : asciiRange(first, last);
   std::string members = spell(first, last);
   if (!flags_.ignoresCase) return members;
   // PCRE2 cannot ignore case for ASCII alone, so it is not asked to.

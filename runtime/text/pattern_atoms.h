@@ -1,12 +1,13 @@
 #pragma once
 
 // The parts of a pattern that look at one character, from Python's syntax to PCRE2's. PCRE2's own Unicode `\w`, `\s`
-// and
-// `\b` take other characters than Python's do, so they are spelled out.
+// and `\b` take other characters than Python's do, so they are spelled out.
 
 #include <optional>
 #include <string>
+#include <utility>
 
+#include "runtime/text/chain.h"
 #include "runtime/text/pattern_reader.h"
 
 namespace millrace::rt {
@@ -35,6 +36,9 @@ class AtomTranslator {
   /// `\b`, or else `\B`.
   [[nodiscard]] std::string wordBoundary(bool isWanted) const;
 
+  /// The ASCII characters that the last result matches. It must be asked after each.
+  AsciiSet takeMembers() { return std::exchange(members_, {}); }
+
   /// Whether a character outside ASCII has been named, so that the pattern cannot be matched byte by byte.
   [[nodiscard]] bool namesUnicode() const { return namesUnicode_; }
 
@@ -51,6 +55,7 @@ class AtomTranslator {
   const PatternFlags& flags_;
   bool forAsciiText_;
   bool namesUnicode_ = false;
+  AsciiSet members_;
 };
 
 }  // namespace millrace::rt

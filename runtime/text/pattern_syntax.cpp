@@ -20,6 +20,8 @@ struct Piece {
   std::string text;
   Width width = 1;
   bool isRepeatable = true;
+  /// Set if it can be part of a chain.
+  std::optional<std::vector<Link>> links;
 };
 
 struct Repeat {
@@ -27,7 +29,26 @@ struct Repeat {
   std::optional<std::uint32_t> most;
 };
 
-Piece anchor(std::string text) { return {.text = std::move(text), .width = 0, .isRepeatable = false}; }
+Piece anchor(std::string text, std::optional<Link> link = std::nullopt) {
+  return {.text = std::move(text), .width = 0, .isRepeatable = false, .links = link.transform([](const Link& only) {
+            return std::vector{only};
+          })};
+}
+
+Piece oneOf(std::string text, const AsciiSet& members) {
+  return {.text = std::move(text), .links = std::vector<Link>{link::Repeat{.members = members}}};
+}
+
+/// A chain repeats only single characters. `mark` is what ends the count.
+std::optional<std::vector<Link>> repeatedLinks(const Piece& item, Repeat repeat, char mark) {
+  using enum link::Repeat::Greed;
+  if (!item.links || item.text.starts_with('(')) return std::nullopt;
+  link::Repeat repeated = std::get<link::Repeat>(item.links->front());
+  repeated.least = repeat.least;
+  repeated.most = repeat.most.value_or(link::Repeat::kUnbounded);
+  if (mark != '}') repeated.greed = mark == '?' ? Lazy : Possessive;
+  return std::vector<Link>{repeated};
+}
 
 /// `item`, ready for its count. PCRE2 10.47 studies how a match must begin, and two things lead it to skip real ones.
 std::string shieldFromOptimizer(const std::string& item, Repeat repeat) {
@@ -52,7 +73,10 @@ class Translator {
     // PCRE2 10.47 makes repeats possessive where it thinks that safe, and atomic groups mislead it: `a?(?>|b)a` would
     // not match "a".
     const std::string options = hasAtomicGroup_ ? "(*NO_AUTO_POSSESS)" : "";
-    return {.pcre2 = options + flags + whole.text, .groups = std::move(groups_), .namesUnicode = atoms_.namesUnicode()};
+    return {.pcre2 = options + flags + whole.text,
+            .groups = std::move(groups_),
+            .namesUnicode = atoms_.namesUnicode(),
+            .chain = whole.links.and_then(Chain::of)};
   }
 
  private:
@@ -92,15 +116,18 @@ class Translator {
       const Piece next = takeSequence();
       all.text += "|" + next.text + callout();
       if (all.width != next.width) all.width.reset();
+      all.links.reset();
     }
     return all;
   }
 
   Piece takeSequence() {
-    Piece all{.width = 0};
+    Piece all{.width = 0, .links = std::vector<Link>()};
     for (skipIgnored(); !reader_.atEnd() && reader_.peek() != '|' && reader_.peek() != ')'; skipIgnored()) {
       const Piece next = takeRepeatedItem();
       all.text += next.text;
+      if (!next.links) all.links.reset();
+      if (all.links) all.links->append_range(*next.links);
       all.width = all.width && next.width ? Width(*all.width + *next.width) : std::nullopt;
     }
     return all;
@@ -119,7 +146,8 @@ class Translator {
     if (count.ends_with('+') && item.text.starts_with('(')) hasAtomicGroup_ = true;
     const bool isFixed = item.width && (repeat->most == repeat->least || item.width == 0);
     return {.text = callout() + shieldFromOptimizer(item.text, *repeat) + "{" + count + callout(),
-            .width = isFixed ? Width(*item.width * repeat->least) : std::nullopt};
+            .width = isFixed ? Width(*item.width * repeat->least) : std::nullopt,
+            .links = repeatedLinks(item, *repeat, count.back())};
   }
 
   std::optional<Repeat> takeRepeat() {
@@ -142,22 +170,24 @@ class Translator {
   Piece takeItem() {
     const std::size_t start = reader_.offset();
     switch (const char32_t character = reader_.takeCharacter()) {
-      case '.': return {.text = "."};
-      case '^': return anchor("^");
-      case '$': return anchor("$");
-      case '[': return {.text = atoms_.takeSet()};
+      case '.': return oneOf(".", AsciiSet().set().set('\n', flags_.dotTakesAll));
+      case '^': return flags_.isMultiline ? anchor("^") : anchor("^", link::TextStart());
+      case '$': return flags_.isMultiline ? anchor("$") : anchor("$", link::TextEnd{.allowsNewline = true});
+      case '[': return atom(atoms_.takeSet());
       case '\\': return takeEscape(start);
       case '(': return takeGroup(start);
-      default: return {.text = atoms_.literal(character)};
+      default: return atom(atoms_.literal(character));
     }
   }
 
+  Piece atom(std::string text) { return oneOf(std::move(text), atoms_.takeMembers()); }
+
   Piece takeEscape(std::size_t start) {
-    if (reader_.take("A")) return anchor("\\A");
-    if (reader_.take("Z")) return anchor("\\z");
+    if (reader_.take("A")) return anchor("\\A", link::TextStart());
+    if (reader_.take("Z")) return anchor("\\z", link::TextEnd{.allowsNewline = false});
     if (reader_.take("b")) return anchor(atoms_.wordBoundary(true));
     if (reader_.take("B")) return anchor(atoms_.wordBoundary(false));
-    if (std::optional<std::string> atom = atoms_.takeEscape()) return {.text = std::move(*atom)};
+    if (std::optional<std::string> text = atoms_.takeEscape()) return atom(std::move(*text));
     return backReference(reader_.takeNumber(2).value_or(0), start);
   }
 
@@ -193,13 +223,16 @@ class Translator {
     if (reader_.take("(")) return takeConditional();
     if (reader_.take(">")) {
       hasAtomicGroup_ = true;
-      return takeAfter("?>");
+      Piece inside = takeAfter("?>");
+      inside.links.reset();
+      return inside;
     }
     for (const std::string assertion : {"=", "!", "<=", "<!"}) {
       if (!reader_.take(assertion)) continue;
       Piece inside = takeAfter("?" + assertion);
       if (assertion.starts_with('<') && !inside.width) reader_.fail(start, "a look-behind must have a fixed width");
       inside.width = 0;
+      inside.links.reset();
       return inside;
     }
     if (reader_.peek() == '<') reader_.fail(start, "a named group is written (?P<name>...)");
@@ -216,6 +249,10 @@ class Translator {
     const std::uint32_t group = groups_.add(name);
     Piece inside = takeAlternatives();
     closedGroups_[group] = inside.width;
+    if (inside.links) {
+      inside.links->insert(inside.links->begin(), link::GroupEdge{2UZ * group});
+      inside.links->emplace_back(link::GroupEdge{(2UZ * group) + 1});
+    }
     return inside;
   }
 

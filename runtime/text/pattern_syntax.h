@@ -1,12 +1,13 @@
 #pragma once
 
 // Python's regular expressions, rewritten for PCRE2. The two syntaxes look alike but differ in many corners (`\Z`,
-// `\v`,
-// `{,3}`, `[[:a]`), so nothing is passed through unread, and errors speak of the pattern as it was written.
+// `\v`, `{,3}`, `[[:a]`), so nothing is passed through unread, and errors speak of the pattern as it was written.
 
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "runtime/text/chain.h"
 #include "runtime/text/pattern_reader.h"
 
 namespace millrace::rt {
@@ -26,6 +27,8 @@ struct Translation {
   GroupNames groups;
   /// If so, the pattern has no ASCII form.
   bool namesUnicode = false;
+  /// The same for ASCII text, if the pattern is that simple.
+  std::optional<Chain> chain;
 };
 
 /// Throws JobError for a pattern that Python refuses.

@@ -12,7 +12,7 @@
 namespace millrace::rt {
 namespace {
 
-static_assert(sizeof(SearchState) == 3 * sizeof(std::int64_t), "stdlib/regex.mr keeps one in a tuple of three ints");
+static_assert(sizeof(SearchState) == 4 * sizeof(std::int64_t), "stdlib/regex.mr keeps one in a tuple of four ints");
 
 struct Workspace {
   PatternCache patterns;
@@ -26,19 +26,13 @@ struct Workspace {
   return instance;
 }
 
-bool sliceGroup(const Matcher& matcher, Str text, std::size_t group, Str& result) {
-  const std::optional<Extent> extent = matcher.group(group);
-  if (extent) result = rt_str_between(text, extent->begin, extent->end);
-  return extent.has_value();
-}
-
 /// `chooseGroup` comes first, so that a wrong group is an error even where nothing matches.
 bool extract(Site site, Str text, Str source, Str& result, auto chooseGroup) {
   Workspace& space = workspace();
   const Pattern& pattern = space.patterns.find(source.view(), site);
-  const std::size_t group = chooseGroup(pattern.groups());
+  const std::int64_t group = chooseGroup(pattern.groups());
   SearchState state;
-  return space.matcher.next(pattern, text, state, site) && sliceGroup(space.matcher, text, group, result);
+  return space.matcher.next(pattern, text, state, site) && rt_regex_group(state, text, group, result);
 }
 
 [[noreturn]] void raiseNoGroup(Site site, Str pattern, const std::string& group) {
@@ -59,7 +53,7 @@ bool rt_regex_extract(Task& /*task*/, Site site, Str text, Str pattern, Str& res
 bool rt_regex_extract_numbered(Task& /*task*/, Site site, Str text, Str pattern, std::int64_t group, Str& result) {
   return extract(site, text, pattern, result, [&](const GroupNames& groups) {
     if (group < 0 || std::cmp_greater(group, groups.count())) raiseNoGroup(site, pattern, std::to_string(group));
-    return static_cast<std::size_t>(group);
+    return group;
   });
 }
 
@@ -74,7 +68,7 @@ bool rt_regex_find_next(Task& /*task*/, Site site, SearchState& state, Str text,
   Workspace& space = workspace();
   const Pattern& compiled = space.patterns.find(pattern.view(), site);
   if (!space.matcher.next(compiled, text, state, site)) return false;
-  if (!sliceGroup(space.matcher, text, compiled.groups().count() == 1 ? 1 : 0, result)) result = emptyText();
+  if (!rt_regex_group(state, text, compiled.groups().count() == 1 ? 1 : 0, result)) result = emptyText();
   return true;
 }
 
@@ -83,13 +77,6 @@ std::int64_t rt_regex_next(Task& /*task*/, Site site, SearchState& state, Str te
   const Pattern& compiled = space.patterns.find(pattern.view(), site);
   return space.matcher.next(compiled, text, state, site) ? std::int64_t{compiled.groups().count()} : -1;
 }
-
-bool rt_regex_group(Str text, std::int64_t group, Str& result) {
-  return sliceGroup(workspace().matcher, text, static_cast<std::size_t>(group), result);
-}
-
-std::int64_t rt_regex_match_begin() { return workspace().matcher.whole().begin; }
-std::int64_t rt_regex_match_end() { return workspace().matcher.whole().end; }
 
 Str rt_regex_replace(Task& task, Site site, Str text, Str pattern, Str replacement, std::int64_t count) {
   Workspace& space = workspace();
@@ -102,9 +89,9 @@ Str rt_regex_replace(Task& task, Site site, Str text, Str pattern, Str replaceme
   reserveText(task, out, text.size + kPadding);
   std::int64_t done = 0;
   for (std::int64_t replaced = 1;; ++replaced) {
-    rt_text_append(task, out, borrow(text, done, space.matcher.whole().begin));
-    space.replacement.expand(task, out, text, space.matcher);
-    done = space.matcher.whole().end;
+    rt_text_append(task, out, borrow(text, done, rt_regex_match_begin(state)));
+    space.replacement.expand(task, out, text, state);
+    done = rt_regex_match_end(state);
     if (replaced == count || !space.matcher.next(compiled, text, state, site)) break;
   }
   rt_text_append(task, out, borrow(text, done, text.size));

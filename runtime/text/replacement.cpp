@@ -49,14 +49,13 @@ void Replacement::addCharacter(char32_t character) {
   literal_.append(bytes.data(), writeCharacter(bytes.data(), character));
 }
 
-void Replacement::expand(Task& task, Str& out, Str text, const Matcher& matcher) const {
+void Replacement::expand(Task& task, Str& out, Str text, const SearchState& match) const {
   const std::string_view literal = literal_;
   std::size_t done = 0;
   for (const auto [offset, group] : insertions_) {
     appendText(task, out, literal.substr(done, offset - done));
     done = offset;
-    if (const auto extent = matcher.group(group))
-      appendText(task, out, borrow(text, extent->begin, extent->end).view());
+    if (const auto extent = match.group(group)) appendText(task, out, borrow(text, extent->begin, extent->end).view());
   }
   appendText(task, out, literal.substr(done));
 }

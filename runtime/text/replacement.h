@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/text/matcher.h"
+#include "runtime/abi/values.h"
+#include "runtime/text/pattern_reader.h"
+#include "runtime/text/search_state.h"
 
 namespace millrace::rt {
 
@@ -16,8 +18,8 @@ class Replacement {
   /// Throws JobError for a bad escape or a group that is not among `groups`.
   void parse(std::string_view source, const GroupNames& groups, Site site);
 
-  /// Appends what replaces the last match, which was in `text`. A group that took no part in it is empty.
-  void expand(Task& task, Str& out, Str text, const Matcher& matcher) const;
+  /// Appends what replaces a match in `text`. A group that took no part in it is empty.
+  void expand(Task& task, Str& out, Str text, const SearchState& match) const;
 
  private:
   /// A group's text, and where it goes among the literal bytes.
