@@ -48,6 +48,8 @@ void FoldTable::drain(Task& task) {
 void* FoldTable::slotOfLongKey(Task& task, Str key) {
   const std::uint64_t hash = hashOfLongKey(key.view());
   if (mode_ == Mode::Direct) return slotAfterMiss(FoldKey::ofLong(key.view(), keyWords(type_)), hash);
+  if (char* last = lastItemWith(type_, hash); last != nullptr && FoldKey::textAt(last, keyWords(type_)) == key.view())
+    return stateOf(type_, last);
 
   if (batchCount_ == batchCapacity_ || batchLongKeys_.size() - batchLongKeyBytes_ < key.size) {
     type_.flush(task);
@@ -65,7 +67,10 @@ void* FoldTable::slotAfterMiss(const FoldKey& key, std::uint64_t hash) {
   if (char* found = find(bytesOf(key), hash)) return stateOf(type_, found);
   reserveEntries(count_ + 1);
   char* added = add(bytesOf(key), hash);
-  if (usedBytes() > tuning().foldCacheBytes) startBatching();
+  // A batch hides only the wait for an entry's first line, at the price of filling and merging a second state.
+  constexpr std::size_t kCacheLine = 64;
+  const std::size_t awaitedBytes = (count_ * std::min(entrySize(type_), kCacheLine)) + longKeyBytes_;
+  if (awaitedBytes > tuning().foldCacheBytes || usedBytes() > tuning().foldTableBytes / 2) startBatching();
   return initialize(type_, added);
 }
 
@@ -188,10 +193,17 @@ void FoldTable::rebuildIndex() {
 
 void FoldTable::saveEntries(Task& task) {
   const std::size_t count = std::exchange(count_, 0);
-  const BlockWriter longKeys = std::exchange(longKeys_, {});
+  std::vector<Piece> longKeys = std::exchange(longKeys_, {}).take();
   longKeyBytes_ = 0;
   index_.clear();
-  for (std::size_t number = 0; number < count; ++number) save(task, type_, entry(type_, number));
+  auto piece = longKeys.begin();
+  for (std::size_t number = 0; number < count; ++number) {
+    char* saved = entry(type_, number);
+    const char* keyEnd = FoldKey::textAt(saved, keyWords(type_)).end();
+    save(task, type_, saved);
+    // A block of keys is freed as soon as they are saved, so that the next records can have it.
+    if (piece != longKeys.end() && keyEnd == piece->bytes.end()) *piece++ = {};
+  }
 }
 
 }  // namespace millrace::rt

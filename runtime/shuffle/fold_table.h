@@ -45,7 +45,7 @@ class KeyCensus;
 class alignas(64) FoldTable {
  public:
   enum class Mode : std::uint8_t {
-    /// The table fits the cache: a row probes it and gets the real state.
+    /// The table has few keys: a row probes it and gets the real state.
     Direct,
     /// A row gets a fresh state in a batch, whose cache misses then overlap as it is merged into the table.
     Batched,
@@ -65,7 +65,11 @@ class alignas(64) FoldTable {
 
   [[gnu::always_inline]] void* slotOfShortKey(Task& task, const FoldType& type, const FoldKey& key) {
     const std::uint64_t hash = key.hash(keyWords(type));
-    if (mode_ != Mode::Direct) return appendToBatch(task, type, key, hash);
+    if (mode_ != Mode::Direct) {
+      if (char* last = lastItemWith(type, hash); last != nullptr && key.isStoredAt(last, keyWords(type)))
+        return stateOf(type, last);
+      return appendToBatch(task, type, key, hash);
+    }
     const std::size_t number = index_.guessIfSparse(hash);
     if (number < count_ && key.isStoredAt(entry(type, number), keyWords(type))) [[likely]]
       return stateOf(type, entry(type, number));
@@ -116,12 +120,19 @@ class alignas(64) FoldTable {
     type.save(task, key.begin(), static_cast<std::int64_t>(key.size()), stateOf(type, entry));
   }
 
+  /// Rows of one key often come together, as in sorted input, and then share an item.
+  [[nodiscard, gnu::always_inline]] char* lastItemWith(const FoldType& type, std::uint64_t hash) const {
+    if (hash != lastHash_ || batchCount_ == 0 || census_ != nullptr) [[likely]]
+      return nullptr;
+    return batch_.data() + ((batchCount_ - 1) * entrySize(type));
+  }
+
   [[gnu::always_inline]] void* appendToBatch(Task& task, const FoldType& type, const FoldKey& key, std::uint64_t hash) {
     if (batchCount_ == batchCapacity_) [[unlikely]]
       flushOutOfLine(task);
     index_.prefetch(hash);
     char* item = batch_.data() + (batchCount_ * entrySize(type));
-    hashes_[batchCount_++] = hash;
+    hashes_[batchCount_++] = lastHash_ = hash;
     key.store(item, keyWords(type));
     return initialize(type, item);
   }
@@ -155,6 +166,7 @@ class alignas(64) FoldTable {
   Block batch_;
   std::size_t batchCount_ = 0;
   std::size_t batchCapacity_ = 0;
+  std::uint64_t lastHash_ = 0;
   std::array<std::uint64_t, kMaxBatch> hashes_{};
   /// For each item, something laid out as a key, which is most likely the entry with that key.
   std::array<char*, kMaxBatch> guesses_{};
