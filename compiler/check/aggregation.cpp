@@ -223,12 +223,28 @@ Node* Aggregation::accumulate(Accumulator::Kind kind, const Nodes& values,
                               const std::function<Node*(Node*, Node*)>& use) {
   Accumulator* state = make_.accumulator({.kind = kind});
   Accumulator* counter = make_.accumulator({.kind = Count, .type = types::integer()});
-  Nodes updates;
-  Node* loop = forEachValue(values, [&](const Nodes& present) {
-    Node* value = entry(present);
-    state->type = value->type;
-    return updates.emplace_back(make_.block({make_.statement(Accumulate{state}, {value})}));
-  });
+  Node* update = nullptr;
+  Node* increment = make_.integer(1);
+  Node* loop = nullptr;
+  if (kind <= Count && values.front()->type->is(Kind::Optional)) {
+    // A null adds zero, which takes no branch.
+    Nodes statements;
+    Variable* held = make_.hold(values.front(), statements);
+    Node* term = entry({make_.unwrap(make_.read(held))});
+    const auto unlessNull = [&](Node* value) {
+      return make_.choose(make_.isNull(make_.read(held)), make_.zero(value->type), value);
+    };
+    state->type = term->type;
+    increment = unlessNull(increment);
+    statements.push_back(update = make_.block({make_.statement(Accumulate{state}, {unlessNull(term)})}));
+    loop = forEachValue({}, [&](const Nodes&) { return make_.block(statements); });
+  } else {
+    loop = forEachValue(values, [&](const Nodes& present) {
+      Node* value = entry(present);
+      state->type = value->type;
+      return update = make_.block({make_.statement(Accumulate{state}, {value})});
+    });
+  }
   if (state->type->is(Kind::Error)) return make_.error();
   Variable* total = make_.variable("", state->type);
   Variable* seen = make_.variable("", types::integer());
@@ -236,7 +252,7 @@ Node* Aggregation::accumulate(Accumulator::Kind kind, const Nodes& values,
   Nodes statements{make_.statement(Open{state}), loop,
                    make_.let(total, make_.node(Result{state}, state->type, {make_.zero(state->type)}))};
   if (mentions(result, seen)) {
-    updates.front()->operands.push_back(make_.statement(Accumulate{counter}, {make_.integer(1)}));
+    update->operands.push_back(make_.statement(Accumulate{counter}, {increment}));
     statements.insert(statements.begin(), make_.statement(Open{counter}));
     statements.push_back(make_.let(seen, make_.node(Result{counter}, types::integer(), {make_.integer(0)})));
   }

@@ -107,6 +107,12 @@ llvm::Value* Builder::choose(llvm::Value* condition, Expression then, Expression
   return chosen;
 }
 
+llvm::Value* Builder::pick(llvm::Value* condition, llvm::Value* then, llvm::Value* otherwise) {
+  llvm::SelectInst* picked = ir.Insert(llvm::SelectInst::Create(condition, then, otherwise));
+  picked->setMetadata(llvm::LLVMContext::MD_unpredictable, llvm::MDBuilder(module.context()).createUnpredictable());
+  return picked;
+}
+
 void Builder::loopWhile(Expression condition, Action body) {
   llvm::BasicBlock* head = label("loop");
   land(head);

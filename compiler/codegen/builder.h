@@ -60,6 +60,8 @@ class Builder {
   void ifRarely(llvm::Value* condition, Action then);
   void ifElse(llvm::Value* condition, Action then, Action otherwise);
   llvm::Value* choose(llvm::Value* condition, Expression then, Expression otherwise);
+  /// As choose, where a branch would often be mispredicted.
+  llvm::Value* pick(llvm::Value* condition, llvm::Value* then, llvm::Value* otherwise);
   void loopWhile(Expression condition, Action body);
   void forRange(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
 

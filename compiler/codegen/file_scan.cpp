@@ -98,9 +98,11 @@ class FileLoop {
     const Type type = row_.type()->parts[column];
     const bool isGuessed = std::get<plan::ReadFiles>(scan_.table->step).isGuessed;
     llvm::Value* shape = b_.module.string(rt::pack(types::shapeOf(type, row_.type()->names[column])));
+    // In a narrow row, the test for an empty field serves the steps after it too.
+    const auto parser = Row::isWide(row_.type()) ? parseFieldWithoutBranch : parseField;
     row_.forColumn(column, isGuessed ? "parse_guessed_field" : "parse_field", {view_, index, slot, shape},
                    [&](Builder& b, const Values& at) {
-                     b.store(at[0], parseField(b, b.call("rt_field", {at[1], at[2], at[3]}), type, at[4], isGuessed));
+                     b.store(at[0], parser(b, b.call("rt_field", {at[1], at[2], at[3]}), type, at[4], isGuessed));
                    });
   }
 

@@ -43,6 +43,17 @@ llvm::Value* parseField(Builder& b, llvm::Value* text, Type type, llvm::Value* c
   return b.choose(b.ir.CreateIsNull(b.textSize(text)), empty, filled);
 }
 
+llvm::Value* parseFieldWithoutBranch(Builder& b, llvm::Value* text, Type type, llvm::Value* column, bool isGuessed) {
+  if (!type->is(Kind::Optional) || !type->item()->isNumber()) return parseField(b, text, type, column, isGuessed);
+  llvm::Value* isFilled = b.ir.CreateIsNotNull(b.textSize(text));
+  llvm::Constant* zero = b.module.string("0");
+  llvm::Value* size = b.pick(isFilled, b.textSize(text), b.field(zero, 1));
+  b.ir.CreateAssumption(b.ir.CreateIsNotNull(size));
+  llvm::Value* parsed =
+      parseField(b, b.record({b.pick(isFilled, b.field(text, 0), b.field(zero, 0)), size}), type, column, isGuessed);
+  return b.record({b.ir.CreateAnd(isFilled, b.isPresent(parsed)), b.contents(parsed)});
+}
+
 llvm::Value* loadCell(Builder& b, llvm::Value* address, Type type) {
   const Type present = types::present(type);
   const auto load = [&]() -> llvm::Value* {
