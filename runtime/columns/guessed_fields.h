@@ -50,8 +50,8 @@ namespace guessed {
 
 /// No plus sign and no leading zero.
 MR_INLINE bool rt_parse_guessed_int(Str text, std::int64_t& result) {
-  if (guessed::startsPlainly(text)) [[likely]]
-    return rt_parse_int(text, result);
+  if (digits::scanInt</*RefusesLeadingZero=*/true>(text, result)) [[likely]]
+    return true;
   return digits::parseOutOfLine(rt_parse_any_guessed_int, text, result);
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/formats/text_scan.h"
 
+#include <immintrin.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -47,9 +49,30 @@ constexpr auto kSetBits = [] {
   return table;
 }();
 
-/// Writes the positions of the set bits, and up to 8 items of rubbish after them. A loop over the bits would
-/// mispredict its length in most blocks; this has no branch.
-[[gnu::always_inline]] inline void flatten(Mask mask, std::uint32_t base, std::uint32_t* out) {
+/// Writes the positions of the set bits, and up to 16 items of rubbish after them.
+using Flatten = void (*)(Mask mask, std::uint32_t base, std::uint32_t* out);
+
+/// For few bits. With more, the length of this loop would be mispredicted in most blocks, so the others have no branch.
+[[gnu::always_inline]] inline void flattenByBits(Mask mask, std::uint32_t base, std::uint32_t* out) {
+  do {
+#pragma unroll
+    for (int i = 0; i < 4; ++i, mask &= mask - 1) *out++ = base + std::countr_zero(mask);
+  } while (mask != 0);
+}
+
+[[gnu::target("avx512f")]] inline void flattenByCompress(Mask mask, std::uint32_t base, std::uint32_t* out) {
+  using Lanes = std::uint32_t __attribute__((ext_vector_type(16)));
+  Lanes positions = Lanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + base;
+#pragma unroll
+  for (std::uint32_t shift = 0; shift < kBlock; shift += 16, positions += 16) {
+    const auto part = static_cast<__mmask16>(mask >> shift);
+    const auto all = __builtin_bit_cast(__m512i, positions);
+    _mm512_storeu_si512(out, _mm512_mask_compress_epi32(all, part, all));
+    out += countOf(part);
+  }
+}
+
+[[gnu::always_inline]] inline void flattenByTable(Mask mask, std::uint32_t base, std::uint32_t* out) {
   Positions origin = base;
 #pragma unroll
   for (std::uint32_t shift = 0; shift < kBlock; shift += 8) {
@@ -119,6 +142,7 @@ class QuoteTracker {
   unsigned long long inEscapedField_ = 0;
 };
 
+template <Flatten FlattenMany>
 class Scanner {
  public:
   [[gnu::always_inline]] Scanner(const Dialect& dialect, const ScanRequest& request)
@@ -192,7 +216,12 @@ class Scanner {
   [[gnu::always_inline]] void record(const BlockMasks& block, std::uint32_t base) {
     if (request_.fieldEnds != nullptr) {
       std::uint32_t* out = request_.fieldEnds + scan_.fields;
-      flatten(block.fieldEnds, base, out);
+      constexpr std::uint32_t kLongField = 32;
+      if (scan_.fields < (base - request_.begin) / kLongField) {
+        flattenByBits(block.fieldEnds, base, out);
+      } else {
+        FlattenMany(block.fieldEnds, base, out);
+      }
       for (Mask rest = block.escapedFieldEnds; rest != 0; rest &= rest - 1)
         out[countOf(block.fieldEnds & below(rest))] |= kHasEscapes;
     }
@@ -219,14 +248,16 @@ class Scanner {
 // Without a tuning of their own these would inherit that of x86-64-v2, which splits each wide load and store in two.
 [[gnu::target("arch=x86-64-v4,tune=icelake-server"), clang::min_vector_width(512)]] Scan scanV4(
     const Dialect& dialect, const ScanRequest& request) {
-  return Scanner(dialect, request).run();
+  return Scanner<flattenByCompress>(dialect, request).run();
 }
 
 [[gnu::target("arch=x86-64-v3,tune=skylake")]] Scan scanV3(const Dialect& dialect, const ScanRequest& request) {
-  return Scanner(dialect, request).run();
+  return Scanner<flattenByTable>(dialect, request).run();
 }
 
-Scan scanV2(const Dialect& dialect, const ScanRequest& request) { return Scanner(dialect, request).run(); }
+Scan scanV2(const Dialect& dialect, const ScanRequest& request) {
+  return Scanner<flattenByTable>(dialect, request).run();
+}
 
 }  // namespace
 

@@ -49,6 +49,20 @@ inline constexpr std::array<double, kLanes> kPowersOfTen = {1e0, 1e1, 1e2,  1e3,
   return _mm_movemask_epi8(_mm_adds_epu8(ones, _mm_set1_epi8(0x7F - 9))) == 0;
 }
 
+/// Reads a text like `-12`. False for any other, or if what follows the sign does not fit the lanes.
+template <bool RefusesLeadingZero = false>
+[[gnu::always_inline]] inline bool scanInt(Str text, std::int64_t& result) {
+  const std::uint32_t minus = text.data[0] == '-' ? 1 : 0;
+  const std::uint32_t count = text.size - minus;
+  // A zero may be followed by no more digits.
+  const std::uint32_t most = RefusesLeadingZero && __builtin_unpredictable(text.data[minus] == '0') ? 1 : kLanes;
+  std::int64_t magnitude = 0;
+  if (count - 1 >= most || !combine(load(text.data + minus), rightAligned(count), magnitude)) [[unlikely]]
+    return false;
+  result = (magnitude ^ -std::int64_t{minus}) + minus;
+  return true;
+}
+
 struct FixedPoint {
   /// The digits without the point.
   std::int64_t scaled;
@@ -85,14 +99,8 @@ template <typename T>
 
 /// Decimal digits with an optional sign. False on overflow.
 MR_INLINE bool rt_parse_int(Str text, std::int64_t& result) {
-  const std::uint32_t minus = text.data[0] == '-' ? 1 : 0;
-  const std::uint32_t count = text.size - minus;
-  std::int64_t magnitude = 0;
-  if (count - 1 < digits::kLanes &&
-      digits::combine(digits::load(text.data + minus), digits::rightAligned(count), magnitude)) [[likely]] {
-    result = (magnitude ^ -std::int64_t{minus}) + minus;
+  if (digits::scanInt(text, result)) [[likely]]
     return true;
-  }
   return digits::parseOutOfLine(rt_parse_any_int, text, result);
 }
 
