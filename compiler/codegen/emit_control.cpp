@@ -48,8 +48,12 @@ TreeEmitter::Value TreeEmitter::emit(const Do& /*block*/, const Node& node) {
   const bool hasValue = !node.type->is(Kind::Unit) && !node.type->is(Kind::Never);
   Value result = nothing(node);
   inScope([&] {
-    for (const Node* statement : std::span(node.operands).first(node.operands.size() - (hasValue ? 1 : 0)))
+    for (const Node* statement : std::span(node.operands).first(node.operands.size() - (hasValue ? 1 : 0))) {
       drop(emit(*statement));
+      // A `return` from the loop that follows skips the result, which would have freed the state.
+      if (const auto* open = statement->as<Open>())
+        unfinished_.emplace_back([this, open, statement] { emit(Close{open->accumulator}, *statement); });
+    }
     if (hasValue) result = owned(take(*node.operands.back()), node);
   });
   return result;
@@ -66,7 +70,8 @@ TreeEmitter::Value TreeEmitter::emit(const Labelled& labelled, const Node& node)
   const Target target{.block = b_.label("end"),
                       .result = b_.slot(b_.module.typeOf(node.type)),
                       .type = node.type,
-                      .ownerCount = owners_.size()};
+                      .ownerCount = owners_.size(),
+                      .unfinishedCount = unfinished_.size()};
   targets_.insert_or_assign(labelled.label, target);
   drop(emit(*node.operands[0]));
   if (!node.type->is(Kind::Unit)) b_.unreachable();
@@ -78,6 +83,7 @@ TreeEmitter::Value TreeEmitter::emit(const Leave& leave, const Node& node) {
   const Target target = targets_.at(leave.label);
   b_.store(target.result, take(*node.operands[0], target.type));
   releaseOwners(target.ownerCount);
+  for (const auto& abandon : std::span(unfinished_).subspan(target.unfinishedCount)) abandon();
   b_.jump(target.block);
   return nothing(node);
 }
@@ -121,6 +127,7 @@ TreeEmitter::Value TreeEmitter::emit(const For& loop, const Node& node) {
 TreeEmitter::Value TreeEmitter::emit(const Collect& collect, const Node& node) {
   llvm::Value* container = b_.slotWith(b_.module.zero(node.type));
   targets_.insert_or_assign(collect.label, Target{.result = container, .type = node.type});
+  unfinished_.emplace_back([this, container, &node] { drop(owned(b_.loadPointer(container), node)); });
   drop(emit(*node.operands[0]));
   return owned(b_.loadPointer(container), node);
 }

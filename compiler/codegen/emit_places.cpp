@@ -32,7 +32,7 @@ TreeEmitter::Value TreeEmitter::emit(const Field& field, const Node& node) {
 }
 
 TreeEmitter::Value TreeEmitter::emit(const Item& /*item*/, const Node& node) {
-  const Value container = emit(*node.operands[0]);
+  const Value container = pending(emit(*node.operands[0]));
   const Value key = emit(*node.operands[1]);
   if (container.type->is(Kind::Rows)) {
     const Row row(b_, node.type);
@@ -143,8 +143,8 @@ TreeEmitter::Value TreeEmitter::emit(const Let& let, const Node& node) {
 
 TreeEmitter::Value TreeEmitter::emit(const Assign& /*assign*/, const Node& node) {
   const Node& place = *node.operands[0];
-  llvm::Value* value = take(*node.operands[1]);
-  replace(b_, addressOf(place, true), value, place.type);
+  const Value value = pending(owned(take(*node.operands[1]), *node.operands[1]));
+  replace(b_, addressOf(place, true), value.ir, place.type);
   return nothing(node);
 }
 

@@ -46,7 +46,9 @@ llvm::Value* TreeEmitter::run(const Function& function, const Values& arguments)
 TreeEmitter::Value TreeEmitter::emit(const Node& node) {
   const llvm::DebugLoc outer = b_.ir.getCurrentDebugLocation();
   if (around_.site == nullptr) b_.locate(node.span);
+  const std::size_t unfinishedCount = unfinished_.size();
   const Value value = std::visit([&](const auto& op) { return emit(op, node); }, node.op);
+  unfinished_.resize(unfinishedCount);
   if (outer) b_.ir.SetCurrentDebugLocation(outer);
   return value;
 }
@@ -64,12 +66,17 @@ void TreeEmitter::drop(Value value) {
   if (value.isOwned) release(b_, value.ir, value.type);
 }
 
+TreeEmitter::Value TreeEmitter::pending(Value value) {
+  unfinished_.emplace_back([this, value] { drop(value); });
+  return value;
+}
+
 llvm::Value* TreeEmitter::withOperands(const Node& node, std::size_t first,
                                        llvm::function_ref<llvm::Value*(const Values&)> use) {
   std::vector<Value> operands;
   Values borrowed;
   for (const Node* operand : std::span(node.operands).subspan(first)) {
-    borrowed.push_back(operands.emplace_back(emit(*operand)).ir);
+    borrowed.push_back(operands.emplace_back(pending(emit(*operand))).ir);
   }
   llvm::Value* result = use(borrowed);
   for (const Value& operand : operands) drop(operand);
@@ -101,7 +108,7 @@ TreeEmitter::Value TreeEmitter::emit(const Zero& /*zero*/, const Node& node) { r
 
 TreeEmitter::Value TreeEmitter::emit(const MakeRecord& /*make*/, const Node& node) {
   Values fields;
-  for (const Node* field : node.operands) fields.push_back(take(*field));
+  for (const Node* field : node.operands) fields.push_back(pending(owned(take(*field), *field)).ir);
   return owned(b_.record(fields), node);
 }
 
@@ -109,7 +116,7 @@ TreeEmitter::Value TreeEmitter::emit(const MakeContainer& /*make*/, const Node& 
   if (node.operands.empty()) return nothing(node);
   const Type entry = types::entry(node.type);
   Values entries;
-  for (const Node* operand : node.operands) entries.push_back(take(*operand, entry));
+  for (const Node* operand : node.operands) entries.push_back(pending({take(*operand, entry), entry, true}).ir);
   // The entries are laid out in an array for one loop to add, so that a long literal is little code.
   auto* layout = llvm::ArrayType::get(b_.module.typeOf(entry), entries.size());
   const auto addressIn = [&](llvm::Value* array, llvm::Value* i) {

@@ -51,6 +51,7 @@ class TreeEmitter {
     llvm::Value* result;
     Type type;
     std::size_t ownerCount;
+    std::size_t unfinishedCount;
   };
 
   // emit_values.cpp
@@ -60,6 +61,8 @@ class TreeEmitter {
   llvm::Value* take(const Node& node) { return take(node, node.type); }
   llvm::Value* own(Value value);
   void drop(Value value);
+  /// For a value that waits while later operands of its node are emitted: has a Leave among them release it.
+  Value pending(Value value);
   /// Gives `use` the values of the operands from `first` on, borrowed.
   llvm::Value* withOperands(const Node& node, std::size_t first, llvm::function_ref<llvm::Value*(const Values&)> use);
   [[nodiscard]] static Value owned(llvm::Value* value, const Node& node) { return {value, node.type, true}; }
@@ -143,6 +146,9 @@ class TreeEmitter {
   std::map<const tree::Variable*, llvm::Value*> addresses_;
   std::map<tree::Label, Target> targets_;
   std::vector<Owner> owners_;
+  /// Each frees something that a node still being emitted holds. A `reject` can leave from the middle of any
+  /// expression.
+  std::vector<std::function<void()>> unfinished_;
 };
 
 }  // namespace millrace::codegen
