@@ -9,6 +9,7 @@ Times are medians in seconds, and a ratio is the faster peer's time divided by M
 
 import argparse
 import itertools
+import os
 import re
 import shutil
 import statistics
@@ -52,11 +53,26 @@ def prepare(job: Job, scale: float, args: argparse.Namespace) -> Path:
     return folder
 
 
+def inputs_of(job: Job, folder: Path) -> list[Path]:
+    links = [entry for entry in folder.iterdir() if entry.is_symlink()]
+    used = [link for link in links if link.name == job.pipe or re.search(f'"{link.name}["/]', job.millrace)]
+    return [file for link in used for file in files_in(link.resolve())]
+
+
+def warm(files: list[Path]) -> None:
+    """Some machines drop idle pages from their cache, and the engine that came next would pay for them."""
+    with open(os.devnull, "wb") as nowhere:
+        for file in files:
+            with file.open("rb") as opened:
+                shutil.copyfileobj(opened, nowhere)
+
+
 def measure(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine]:
     ours = [engine for engine in millrace_for(job, folder, args.mrc.resolve()) if engine.name in args.ways]
     engines = ours + peers_for(job, folder)
     for turn in range(args.runs):
         for engine in engines:
+            warm(inputs_of(job, folder))
             engine.run(job, folder)
             if turn == 0 and engine is not engines[0]:
                 compare(job, folder, engines[0].name, engine.name)
@@ -68,10 +84,7 @@ def measure(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine]:
 def benchmark(job: Job, scale: float, args: argparse.Namespace) -> report.Result:
     """Prints the job's line, or why it failed."""
     folder = prepare(job, scale, args)
-    named = [
-        entry for entry in folder.iterdir() if entry.name == job.pipe or re.search(f'"{entry.name}["/]', job.millrace)
-    ]
-    input_mb = sum(file.stat().st_size for entry in named for file in files_in(entry.resolve())) / 1e6
+    input_mb = sum(file.stat().st_size for file in inputs_of(job, folder)) / 1e6
     try:
         engines = measure(job, folder, args)
     except JobFailed as failure:
