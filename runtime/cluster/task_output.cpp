@@ -6,6 +6,7 @@
 #include "runtime/abi/tuning.h"
 #include "runtime/cluster/wire.h"
 #include "runtime/shuffle/record.h"
+#include "runtime/storage/early_sync.h"
 #include "runtime/storage/hadoop_files.h"
 
 namespace millrace::rt {
@@ -31,16 +32,14 @@ class ScratchFile final : public Output {
       hadoopFiles()->append(path_, bytes);
       return;
     }
-    if (!file_.writeAll(bytes)) failTo("write", name_);
-    size_ += bytes.size();
-    early_.afterWriting(file_, size_);
+    if (!early_.write(file_, bytes)) failTo("write", name_);
   }
 
   void finish() override {
     if (!file_.isOpen()) {
       write("");
       hadoopFiles()->close(path_);
-    } else if (!file_.sync() || !file_.close()) {
+    } else if (!early_.finish() || !file_.sync() || !file_.close()) {
       failTo("write", name_);
     }
   }
@@ -50,7 +49,6 @@ class ScratchFile final : public Output {
   std::string name_;
   FileDescriptor file_;
   EarlySync early_;
-  std::uint64_t size_ = 0;
 };
 
 auto sending(TaskLink& link, Kind kind) {

@@ -86,16 +86,6 @@ int syncFolder(const std::string& path) {
   return !folder.isOpen() || folder.sync() ? 0 : errno;
 }
 
-void EarlySync::afterWriting(const FileDescriptor& file, std::uint64_t size) {
-  constexpr std::uint64_t kStep = 4 << 20;
-  // A page that is being written out would hold up the next write to it.
-  const std::uint64_t end = size / kStep * kStep;
-  if (end == started_) return;
-  sync_file_range(file.number(), static_cast<off_t>(started_), static_cast<off_t>(end - started_),
-                  SYNC_FILE_RANGE_WRITE);
-  started_ = end;
-}
-
 bool FileDescriptor::await(short events, int milliseconds) const {
   pollfd request{.fd = number_, .events = events};
   return TEMP_FAILURE_RETRY(poll(&request, 1, milliseconds)) > 0;

@@ -56,15 +56,6 @@ class FileDescriptor {
 /// Gives 0 or an error number. A folder that cannot be read cannot be synced either, and that is no error.
 [[nodiscard]] int syncFolder(const std::string& path);
 
-/// Has the disk take a file's bytes as they come, so that little is left for sync().
-class EarlySync {
- public:
-  void afterWriting(const FileDescriptor& file, std::uint64_t size);
-
- private:
-  std::uint64_t started_ = 0;
-};
-
 /// The names in an open folder, without `.` and `..`. It allocates nothing, so a signal handler may use it.
 class FolderEntries {
  public:

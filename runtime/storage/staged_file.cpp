@@ -51,12 +51,12 @@ StagedFile::~StagedFile() {
 }
 
 void StagedFile::write(std::string_view bytes) {
-  if (!file_.writeAll(bytes)) failTo("write", name_);
+  if (!early_.write(file_, bytes)) failTo("write", name_);
   size_ += bytes.size();
-  early_.afterWriting(file_, size_);
 }
 
 void StagedFile::finish() {
+  if (!early_.finish()) failTo("write", name_);
   // A network file system reports a full disk only when a descriptor is closed.
   if (!isNameless_ && (!file_.sync() || !file_.close())) failTo("write", name_);
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/storage/early_sync.h"
 #include "runtime/storage/file_descriptor.h"
 #include "runtime/storage/hidden_path.h"
 

@@ -144,14 +144,13 @@ class PartOutput final : public Output {
       : folder_(std::move(folder)), part_(std::move(part)), file_(folder_->createPart(part_)) {}
 
   void write(std::string_view bytes) override {
-    if (!file_.writeAll(bytes)) failTo("write", folder_->name() + part_);
+    if (!early_.write(file_, bytes)) failTo("write", folder_->name() + part_);
     size_ += bytes.size();
-    early_.afterWriting(file_, size_);
   }
 
   void finish() override {
     sync_file_range(file_.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
-    if (!file_.close()) failTo("write", folder_->name() + part_);
+    if (!early_.finish() || !file_.close()) failTo("write", folder_->name() + part_);
     folder_->addPart(part_, size_);
   }
 
