@@ -17,6 +17,8 @@ namespace {
 /// Leaves the choice of instructions to the back end. It also lets helpers be inlined into functions that name none.
 void forgetProcessor(llvm::Function& function) {
   for (const char* attribute : {"target-cpu", "target-features", "tune-cpu"}) function.removeFnAttr(attribute);
+  // A vector of 64 bytes is then split on those processors that 512-bit instructions slow down.
+  function.addFnAttr("min-legal-vector-width", "0");
 }
 
 void internalize(llvm::Module& module, const llvm::StringSet<>& linkedNames) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <string_view>
 #include "runtime/formats/document_scan.h"
@@ -259,6 +260,13 @@ Scan scanV2(const Dialect& dialect, const ScanRequest& request) {
   return Scanner<flattenByTable>(dialect, request).run();
 }
 
+ScanFunction fastestScan() {
+  // Processors from before VBMI2 slow their clock after any 512-bit instruction, which costs a job a quarter.
+  const bool avoidsAvx512 = !__builtin_cpu_supports("avx512vbmi2") || std::getenv("MILLRACE_NO_AVX512") != nullptr;
+  const ScanFunction widest = supportedScans().back();
+  return widest == scanV4 && avoidsAvx512 ? scanV3 : widest;
+}
+
 }  // namespace
 
 std::span<const ScanFunction> supportedScans() {
@@ -270,7 +278,8 @@ std::span<const ScanFunction> supportedScans() {
 Scan scanText(const Dialect& dialect, const ScanRequest& request) {
   if (dialect.framing == Framing::JsonObjects) return scanJsonObjects(request);
   if (dialect.framing == Framing::BsonDocuments) return scanBsonDocuments(request);
-  return supportedScans().back()(dialect, request);
+  static const ScanFunction scan = fastestScan();
+  return scan(dialect, request);
 }
 
 std::uint32_t guessRecordStart(const Dialect& dialect, const char* text, std::uint32_t lineStart, std::uint32_t end) {

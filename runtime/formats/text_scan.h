@@ -83,7 +83,7 @@ struct Scan {
 [[nodiscard]] Scan scanText(const Dialect& dialect, const ScanRequest& request);
 
 using ScanFunction = Scan (*)(const Dialect&, const ScanRequest&);
-/// The builds of scanText() that this processor can run. It uses the last.
+/// The builds of scanText() that this processor can run, from the narrowest.
 [[nodiscard]] std::span<const ScanFunction> supportedScans();
 
 /// The likeliest start of a record, from `lineStart` on, in a file whose quoted fields may hold newlines.
