@@ -20,7 +20,9 @@ llvm::Value* Builder::call(std::string_view helper, const Values& arguments) {
     if (!argument->getType()->isStructTy()) {
       lowered.push_back(argument);
     } else if (callee->hasParamAttribute(static_cast<unsigned>(lowered.size()), llvm::Attribute::ByVal)) {
-      lowered.push_back(slotWith(argument));
+      // The call copies it in one piece, and would wait for two stores that had just filled a slot.
+      auto* constant = llvm::dyn_cast<llvm::Constant>(argument);
+      lowered.push_back(constant != nullptr ? module.constant(constant) : slotWith(argument));
     } else {
       lowered.insert(lowered.end(), {field(argument, 0), field(argument, 1)});
     }

@@ -12,6 +12,8 @@ namespace {
 
 /// Stands for null among plain keys: it is neither UTF-8 nor as long as a word.
 constexpr std::string_view kNullKey = "\xFF";
+/// A fold of more accumulators works on them by calls, as for a wide Row.
+constexpr std::size_t kMostInRegisters = 24;
 
 llvm::StructType* layoutOf(ModuleBuilder& module, const plan::Fold& fold) {
   std::vector<llvm::Type*> parts;
@@ -140,9 +142,19 @@ void FoldEmitter::combine(Builder& b, llvm::Value* view, llvm::Value* keySize) c
 void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::Value* begin, llvm::Value* end,
                          llvm::Function* next) const {
   llvm::Value* total = mergeRecords(b, view, begin, end);
-  Surroundings surroundings = withStates(b, total);
-  surroundings.next = next;
-  emitBody(b, *fold_.finish, {b.slotWith(key)}, std::move(surroundings));
+  const auto emitFinish = [&](Builder& inner, const Values& keyAndState) -> llvm::Value* {
+    Surroundings surroundings = withStates(inner, keyAndState[1]);
+    surroundings.next = next;
+    emitBody(inner, *fold_.finish, {keyAndState[0]}, std::move(surroundings));
+    return nullptr;
+  };
+  if (fold_.accumulators.size() <= kMostInRegisters) {
+    emitFinish(b, {b.slotWith(key), total});
+  } else {
+    llvm::Function* finishing = module_.define("finish", nullptr, {module_.pointer(), module_.pointer()}, emitFinish);
+    keepCallsIfLong(finishing);
+    b.call(finishing, {b.slotWith(key), total});
+  }
   forEachPart(b, "dispose", {total}, total, [](Builder&, auto parts, llvm::Value*) { parts[0].dispose(); });
 }
 
@@ -156,7 +168,6 @@ Surroundings FoldEmitter::withStates(Builder& b, llvm::Value* state) const {
 
 void FoldEmitter::forEachPart(Builder& b, const std::string& name, const Values& states, llvm::Value* more,
                               PartAction body) const {
-  constexpr std::size_t kMostInRegisters = 24;
   for (unsigned i = 0; i < fold_.accumulators.size(); ++i) {
     const tree::Accumulator& accumulator = *fold_.accumulators[i];
     const auto run = [&](Builder& inner, const Values& arguments) -> llvm::Value* {

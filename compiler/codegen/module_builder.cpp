@@ -166,7 +166,10 @@ llvm::Constant* ModuleBuilder::once(const std::string& name, const void* subject
 void markRarelyRun(llvm::Function* function) {
   function->addFnAttr(llvm::Attribute::Cold);
   function->addFnAttr(llvm::Attribute::OptimizeForSize);
-  // In a long function, compiling each helper once is quicker than compiling a copy of it for every call.
+  keepCallsIfLong(function);
+}
+
+void keepCallsIfLong(llvm::Function* function) {
   constexpr unsigned kLong = 1000;
   if (function->getInstructionCount() < kLong) return;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {

@@ -88,5 +88,7 @@ class ModuleBuilder {
 
 /// For a function that runs a few times at most, and so is not worth optimising.
 void markRarelyRun(llvm::Function* function);
+/// In a long function, compiling each helper once is quicker than compiling a copy of it for every call.
+void keepCallsIfLong(llvm::Function* function);
 
 }  // namespace millrace::codegen
