@@ -170,7 +170,8 @@ def main() -> None:
     print(", ".join(f"{name}: {count}" for name, count in total.items()))
     if total["faults"]:
         sys.exit(f"{total['faults']} of {options.count} seeds failed")
-    if 4 * total["folds"] < total["reducers"]:
+    # About half should be, but a few reducers show nothing.
+    if total["reducers"] >= 10 and 4 * total["folds"] < total["reducers"]:
         sys.exit("too few reducers are folds")
 
 

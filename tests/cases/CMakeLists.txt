@@ -16,6 +16,10 @@ foreach(case IN LISTS cases)
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS ../*_differential.py ../*_examples.py)
+# This one chooses its own ways of running.
+list(FILTER scripts EXCLUDE REGEX /program_differential.py$)
+add_test(NAME program_differential COMMAND ${PYTHON} program_differential.py $<TARGET_FILE:mrc>
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test_both_ways(${name} ${name}.py $<TARGET_FILE:mrc>)
