@@ -12,86 +12,15 @@
 #include <atomic>
 #include <set>
 #include "runtime/abi/error.h"
+#include "runtime/storage/direct_output.h"
 #include "runtime/storage/hadoop_files.h"
 #include "runtime/storage/path_pattern.h"
+#include "runtime/storage/target_paths.h"
 
 namespace millrace::rt {
 namespace {
 
 namespace fs = std::filesystem;
-
-class DirectOutput final : public Output {
- public:
-  DirectOutput(FileDescriptor file, std::string_view name, bool isStandardOutput = false)
-      : file_(std::move(file)), isStandardOutput_(isStandardOutput) {
-    if (!file_.isOpen()) failTo("write", name);
-    name_ = name;
-  }
-
-  void write(std::string_view bytes) override {
-    if (file_.writeAll(bytes)) return;
-    if (errno == EPIPE && isStandardOutput_) throw OutputClosed();
-    failTo("write", name_);
-  }
-
-  void finish() override {
-    if (!file_.close()) failTo("write", name_);
-  }
-
- private:
-  FileDescriptor file_;
-  std::string name_;
-  bool isStandardOutput_;
-};
-
-/// The descriptor that a path such as /proc/self/fd/1 stands for, given with its folder resolved.
-std::optional<int> descriptorAt(const fs::path& path) {
-  if (path.parent_path() != "/proc/" + std::to_string(getpid()) + "/fd") return std::nullopt;
-  const std::string name = path.filename();
-  int number = 0;
-  const char* end = name.data() + name.size();
-  const auto parsed = std::from_chars(name.data(), end, number);
-  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(number) : std::nullopt;
-}
-
-/// The one spelling of the file that writing to `path` would reach, whether or not it exists.
-fs::path resolve(fs::path path, std::error_code& error) {
-  constexpr int kMaxLinks = 40;
-  for (int links = 0; links < kMaxLinks; ++links) {
-    const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", error);
-    if (error) return {};
-    path = folder / path.filename();
-    std::error_code notALink;
-    const fs::path destination = fs::read_symlink(path, notALink);
-    // The file behind /dev/stdout is not ours to replace: the shell may be appending to it.
-    if (notALink || descriptorAt(path)) return path;
-    path = folder / destination;
-  }
-  error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
-  return {};
-}
-
-/// The same for a folder, whose path may end in `/`, `.` or `..`.
-fs::path resolveFolder(fs::path path, std::error_code& error) {
-  if (fs::path existing = fs::canonical(path, error); !error) return existing;
-  while (path.has_relative_path() && path.has_parent_path() && (!path.has_filename() || path.filename() == "."))
-    path = path.parent_path();
-  return resolve(path, error);
-}
-
-/// resolveFolder(), even if the folder that holds it does not exist yet.
-fs::path folderTarget(const std::string& path) {
-  std::error_code error;
-  const fs::path resolved = resolveFolder(path, error);
-  return error ? plainPath(path) : resolved;
-}
-
-/// resolve(), or `path` itself if its folder does not exist yet.
-fs::path resolveIfPossible(const std::string& path) {
-  std::error_code error;
-  const fs::path resolved = resolve(path, error);
-  return error ? fs::path(path) : resolved;
-}
 
 template <typename Staged>
 void addNamesUnder(const std::string& prefix, const Staged& staged, std::vector<std::string>& names) {
@@ -165,10 +94,6 @@ class PartOutput final : public Output {
   std::uint64_t size_ = 0;
 };
 
-std::unique_ptr<Output> openDescriptor(int number, std::string_view name) {
-  return std::make_unique<DirectOutput>(FileDescriptor::duplicate(number), name, number == STDOUT_FILENO);
-}
-
 }  // namespace
 
 class Staging::StagedOutput final : public Output {
@@ -238,7 +163,7 @@ std::unique_ptr<Output> Staging::create(const std::string& path) {
   if (isHadoopPath(path)) return hadoop_.create(path);
 
   std::error_code error;
-  const fs::path target = resolve(path, error);
+  const fs::path target = resolveFile(path, error);
   if (error == std::errc::no_such_file_or_directory) failTo("write", path, "its folder does not exist");
   if (error) failTo("write", path, error.value());
   if (const auto number = descriptorAt(target)) {
@@ -251,7 +176,7 @@ std::unique_ptr<Output> Staging::create(const std::string& path) {
   if (fs::is_directory(status) || hasFolder(target)) failTo("write", path, "it is a folder\nhelp: add a file name");
   if (fs::is_other(status)) {
     writesThrough_ = writesThrough_ || target != "/dev/null";
-    return std::make_unique<DirectOutput>(FileDescriptor::open(path, O_WRONLY), path);
+    return openSpecialFile(path);
   }
   // Renaming over a write-protected file would succeed.
   if (fs::exists(status) && access(target.c_str(), W_OK) != 0) failTo("write", path);
