@@ -40,6 +40,7 @@ from .operations import (
 )
 
 MOST_TYPE_PARTS = 8
+BRACKETS = {"list": alike("[$0]"), "dict": alike("({$0})"), "set": Code("({$0})", "as_set([$0])")}
 NULL = Code("null", "None")
 Choices = list[tuple[float, Callable[[], Code]]]
 
@@ -112,6 +113,16 @@ class Expressions:
             return alike("[]" if wanted.kind == "list" else "{}")
         return self.of_type(scope, wanted, depth)
 
+    def fresh(self, scope: Scope, wanted: Type) -> Code:
+        """A value that nothing else refers to, and which a change therefore overwrites or frees."""
+        if wanted.optional:
+            return alike("($0 if $1 else $2)").filled(self.fresh(scope, present(wanted)), self.condition(scope), NULL)
+        if wanted == STRING:
+            return alike('($0 + "," + $1)').filled(*(self.of_type(scope, STRING, 0) for _ in range(2)))
+        if not wanted.parts:
+            return self.of_type(scope, wanted, 0)
+        return self.assembled(wanted, lambda part: self.fresh(scope, part))
+
     def condition(self, scope: Scope, depth: int = 1) -> Code:
         return self.draft.weighted(self.calls(scope, CONDITIONS, BOOL, depth, 1))()
 
@@ -125,22 +136,23 @@ class Expressions:
         return code.filled(reason, self.seldom(scope), value)
 
     def constructed(self, scope: Scope, wanted: Type, depth: int) -> Code:
-        def parts(types: Sequence[Type]) -> list[Code]:
-            return [self.of_type(scope, part, depth - 1) for part in types]
-
         if wanted.optional:
-            return alike("($0 if $1 else $2)").filled(*parts([present(wanted)]), self.condition(scope, 0), NULL)
-        if wanted.kind in PRODUCTS:
-            return product(wanted.kind, parts(wanted.parts))
-        if wanted.kind not in CONTAINERS:
+            value = self.of_type(scope, present(wanted), depth - 1)
+            return alike("($0 if $1 else $2)").filled(value, self.condition(scope, 0), NULL)
+        if not wanted.parts:
             return literal(self.draft.values.scalar(wanted), wanted)
         if self.draft.chance(0.15):
             # A container of literals is made once, and shared by all threads.
             scope, depth = Scope(), 0
+        return self.assembled(wanted, lambda part: self.of_type(scope, part, depth - 1))
+
+    def assembled(self, wanted: Type, draw_part: Callable[[Type], Code]) -> Code:
+        if wanted.kind in PRODUCTS:
+            return product(wanted.kind, [draw_part(part) for part in wanted.parts])
         count = self.rng.randint(1, 3 if len(list(within(wanted))) <= 3 else 1)
-        items = joined(", ", (joined(": ", parts(wanted.parts)) for _ in range(count)))
-        brackets = {"list": alike("[$0]"), "dict": alike("({$0})"), "set": Code("({$0})", "as_set([$0])")}
-        return brackets[wanted.kind].filled(items)
+        return BRACKETS[wanted.kind].filled(
+            joined(", ", (joined(": ", map(draw_part, wanted.parts)) for _ in range(count)))
+        )
 
     def formatted(self, scope: Scope) -> Code:
         usable = [place for place in scope.places if len(place.type.parts) <= 3 and '"' not in place.code.mr]
@@ -161,11 +173,13 @@ class Expressions:
 
     def loop_header(self, scope: Scope, depth: int, rows: Type | None = None) -> tuple[Code, Scope]:
         """`for … in …`, and the scope inside. Given the type of `rows`, it walks those."""
+        walked = ""
         walkable = [place for place in scope.places if item_of(place.type) and place.type != optional(STRING)]
         if rows:
             item, source = rows, alike("rows")
         elif walkable and self.draft.chance(0.5):
             place = self.pick(scope, walkable)
+            walked = place.root if place.cell else ""
             item, source = item_of(place.type) or STRING, Code(place.code.mr, f"{place.code.py} or []")
             if place.type.kind == "dict" and self.draft.chance(0.7):
                 item, source = made_of("tuple", *place.type.parts), Code("$0.items()", "($0 or {}).items()")
@@ -176,7 +190,7 @@ class Expressions:
         unpacks = item.kind == "tuple" and not item.optional and self.draft.chance(0.6)
         names = [constant(self.draft.name("x"), of) for of in (item.parts if unpacks else [item])]
         header = Code("for $0 in $1", "for $0 in counted($1)").filled(joined(", ", (n.code for n in names)), source)
-        return header, replace(scope.plus(*names), favourite=names[-1].root)
+        return header, replace(scope.plus(*names), favourite=walked or names[-1].root)
 
     def comprehension(self, scope: Scope, wanted: Type, depth: int, rows: Type | None = None) -> Code:
         header, inside = self.loop_header(scope, depth - 1, rows or (scope.rows if self.draft.chance(0.3) else None))
@@ -187,8 +201,7 @@ class Expressions:
         if self.draft.chance(0.3):
             clauses.append(alike("if $0").filled(self.condition(inside)))
         item = joined(": ", (self.of_type(inside, part, depth - 1) for part in wanted.parts))
-        brackets = {"list": alike("[$0]"), "dict": alike("({$0})"), "set": Code("({$0})", "as_set([$0])")}
-        return brackets[wanted.kind].filled(joined(" ", [item, *clauses]))
+        return BRACKETS[wanted.kind].filled(joined(" ", [item, *clauses]))
 
     def calls(
         self,
@@ -259,6 +272,28 @@ class Expressions:
             argument = self.of_type(visible, parameter, depth - 1)
             arguments.append(alike("($0)").filled(argument) if argument.mr.isdigit() else argument)
         return operation.code.filled(*arguments)
+
+    def read_then_changed(self, scope: Scope, place: Place) -> tuple[Code, Type]:
+        """An operation on `place`, whose next operand changes it. The first must keep the value that it had."""
+        scope = replace(scope, favourite=place.root)
+        usable = [
+            (operation, bindings)
+            for operation in [*OPERATIONS, *self.draft.functions]
+            if len(operation.parameters) == 2
+            and not (operation.changes_first or operation.may_reject)
+            and operation.parameters[1].kind not in ("each", "lambda")
+            and (bindings := match(operation.parameters[0], place.type, {})) is not None
+        ]
+        operation, bindings = self.rng.choice(usable)
+        operation = self.instance(scope, operation, bindings, None)
+        # The second fresh value is apt to take the memory that the change has freed.
+        changing = alike("(len([exchange($0, $1)]), $2, $3)[2]").filled(
+            place.target,
+            self.fresh(scope, place.type),
+            self.fresh(scope, place.type),
+            self.of_type(scope, operation.parameters[1], 1),
+        )
+        return operation.code.filled(alike("($0)").filled(place.code), changing), operation.result
 
 
 def item_of(walked: Type) -> Type | None:

@@ -107,7 +107,7 @@ class Folds(Statements):
         leader = self.state(scope, is_ordered)
         if starts_null := self.draft.chance(0.4):
             leader = replace(leader, type=optional(leader.type))
-        prizes = [self.state(scope, lambda _: True) for _ in range(self.rng.randint(0, 2))]
+        prizes = [self.state(scope, lambda _: True) for _ in range(self.rng.choice([0, 1, 1, 2]))]
 
         def update(scope: Scope) -> Code:
             scope = scope.without_effects()

@@ -50,10 +50,16 @@ class Cell:
 
     @property
     def value(self) -> Any:
-        return self.held
+        return self.get()
 
     @value.setter
     def value(self, value: Any) -> None:
+        self.set(value)
+
+    def get(self) -> Any:
+        return self.held
+
+    def set(self, value: Any) -> None:
         self.held = small(value)
 
 
@@ -62,22 +68,27 @@ class Part(Cell):
         self.whole = whole
         self.key = key
 
-    @property
-    def value(self) -> Any:
+    def get(self) -> Any:
         return self.whole.value[self.key]
 
-    @value.setter
-    def value(self, value: Any) -> None:
+    def set(self, value: Any) -> None:
         old = self.whole.value
         new = dict(old) if isinstance(old, dict) else list(old)
         new[self.key] = value
         self.whole.value = type(old)(new)
 
 
-def defaulted(entries: Cell, key: Any, default: Any) -> Part:
-    if key not in entries.value:
-        Part(entries, key).value = default
-    return Part(entries, key)
+class Defaulted(Part):
+    """What `setdefault` gives. Like any `var` argument, it is looked for after the other arguments are evaluated."""
+
+    def __init__(self, whole: Cell, key: Any, default: Any) -> None:
+        super().__init__(whole, key)
+        self.default = default
+
+    def get(self) -> Any:
+        if self.key not in self.whole.value:
+            self.set(self.default)
+        return super().get()
 
 
 def change(cell: Cell, method: str, *arguments: Any) -> Any:
@@ -86,6 +97,11 @@ def change(cell: Cell, method: str, *arguments: Any) -> Any:
     result = getattr(copy, method)(*arguments)
     cell.value = copy
     return result
+
+
+def exchange(cell: Cell, value: Any) -> Any:
+    old, cell.value = cell.value, value
+    return old
 
 
 def update(cell: Cell, function: Callable[..., Any], *arguments: Any) -> None:

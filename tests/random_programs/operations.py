@@ -187,8 +187,14 @@ OPERATIONS = [
     gives(optional(STRING), [STRING], '$0.extract("([a-z]+) ")', 'extract($0, "([a-z]+) ")'),
 ]
 
+# Every program has it, so that an operand of any type can change a variable.
+EXCHANGE = Code(
+    "fn exchange[T](var place: T, value: T) -> T {\n    let old = place\n    place = value\n    return old\n}", ""
+)
+
 # Those that fail on an empty container are guarded, or else hardly any code that has one would be suitable.
 CHANGES = [
+    changes(ANY, [ANY, ANY], "exchange($0, $1)", "exchange($0, $1)"),
     changes(UNIT, [LIST, ANY], "$0.append($1)", 'change($0, "append", $1)'),
     changes(UNIT, [LIST, each(ANY)], "$0.extend($1)", 'change($0, "extend", $1)'),
     changes(UNIT, [LIST, INT, ANY], "$0.insert($1, $2)", 'change($0, "insert", $1, $2)'),
@@ -202,7 +208,7 @@ CHANGES = [
     changes(UNIT, [SET, each(MEMBER)], "$0.difference_update($1)", "update($0, subtract, as_set($1))"),
     changes(UNIT, [DICT, DICT], "$0.update($1)", 'change($0, "update", $1)'),
     changes(ANY, [DICT, KEY, ANY], "$0.pop($1, $2)", 'change($0, "pop", $1, $2)'),
-    changes(ANY, [DICT, KEY, ANY], "$0.setdefault($1, $2)", "defaulted($0, $1, $2).value"),
+    changes(ANY, [DICT, KEY, ANY], "$0.setdefault($1, $2)", "Defaulted($0, $1, $2).value"),
     changes(ANY, [LIST, ANY], "($0.pop() if len($0) > 0 else $1)", '(change($0, "pop") if $0.value else $1)'),
     changes(ANY, [LIST, ANY], "($0.pop(0) if len($0) > 0 else $1)", '(change($0, "pop", 0) if $0.value else $1)'),
     changes(

@@ -27,7 +27,7 @@ from .model import (
     optional,
     present,
 )
-from .operations import BOUNDS, list_of
+from .operations import BOUNDS, EXCHANGE, list_of
 from .statements import TOP_DEPTH, declaration, emission
 
 # Rows of more than 24 columns are handed on in memory.
@@ -44,6 +44,7 @@ class Table:
     may_reject: bool = False
     # A reducer that may be a fold. Its twin, which must not be one, gives the table's twin.
     twinned_reducer: str = ""
+    follows_join: bool = False
 
     def columns(self, fits: Callable[[Type], bool]) -> list[int]:
         return [number for number, of in enumerate(self.row.parts) if fits(of)]
@@ -70,7 +71,7 @@ class Program(Folds):
         self.outputs: dict[str, str] = {}
         self.tables: list[Table] = []
         self.twinned_reducers: list[str] = []
-        draft.pieces.append(Code("param trap: int = 0", ""))
+        draft.pieces += [Code("param trap: int = 0", ""), EXCHANGE]
         for _ in range(pipeline_count):
             self.pipeline()
 
@@ -84,7 +85,11 @@ class Program(Folds):
         ]
         for _ in range(self.rng.randint(1, 3)):
             step = self.map if table.may_reject else draft.weighted(steps)
+            earlier_traps = set(draft.failures)
             table = draft.add(partial(step, table)) or replace(table, may_reject=False)
+            # An error after a join shows the input line only while the join fits in memory, so runs would differ.
+            if table.follows_join:
+                draft.keep_only_traps(earlier_traps)
             if table.twinned_reducer:
                 self.twinned_reducers.append(table.twinned_reducer)
                 self.write(table, TWIN)
@@ -120,7 +125,7 @@ class Program(Folds):
 
     def step(self, source: Table, row: Type, code: Code, *blocks: Code) -> tuple[Code, Table]:
         """In the Python, `$0` is the source."""
-        table = Table(self.draft.name("t"), row)
+        table = Table(self.draft.name("t"), row, follows_join=source.follows_join)
         binding = Code(f"let {table.name} = $0 |> {code.mr}", f"{table.name} = worthwhile({code.py})")
         return lines(*blocks, binding.filled(alike(source.name))), table
 
@@ -131,7 +136,7 @@ class Program(Folds):
         count = WIDE if self.draft.chance(0.04) else self.rng.randint(1, 3)
         emitted = record(STRING, *(self.some_type(scope) for _ in range(count)), INT)
         start, scope = self.with_journal(replace(scope, emitted=emitted, result=UNIT, may_report=True))
-        return lines(start, self.block(scope, self.rng.randint(3, 6), TOP_DEPTH, self.emit)), emitted
+        return lines(start, self.block(scope, self.rng.randint(4, 8), TOP_DEPTH, self.emit)), emitted
 
     def map(self, table: Table) -> tuple[Code, Table]:
         name = self.draft.name("m")
@@ -170,7 +175,7 @@ class Program(Folds):
         return self.step(table, emitted, self.reduction(table, name, group, 0.5), block("reducer", name, emitted, body))
 
     def fold(self, table: Table) -> tuple[Code, Table]:
-        name, group = self.draft.name("r"), self.some_columns(table, [1, 1, 1, 2, 3])
+        name, group = self.draft.name("r"), self.some_columns(table, [1, 1, 1, 1, 1, 2, 3])
         scope, key, ends = self.group_scope(table, group)
         body, results, scope = self.fold_body(scope, ends)
         extra = self.some_type(scope)
@@ -278,7 +283,7 @@ class Program(Folds):
             f'join($0, [picked(row, {[other_on, *taken]}) for row in {other.name}], {on}, {len(taken) + 1}, "{how}")',
         )
         added = (optional(other.row.parts[column]) if how == "left" else other.row.parts[column] for column in taken)
-        return self.step(table, record(*table.row.parts, *added), code)
+        return self.step(replace(table, follows_join=True), record(*table.row.parts, *added), code)
 
     def resource(self, table: Table) -> tuple[Code, Scope]:
         row, value = constant("row", table.row), self.rng.choice(table.columns(lambda of: not of.optional) or [None])
@@ -300,7 +305,7 @@ class Program(Folds):
 
     def top_level_code(self) -> tuple[Code, Scope]:
         start, scope = self.with_journal(self.draft.top_level)
-        statements, scope = self.sequence(scope, self.rng.randint(2, 5), TOP_DEPTH)
+        statements, scope = self.sequence(scope, self.rng.randint(3, 7), TOP_DEPTH)
         assert scope.journal
         observations = (self.observation(scope, place) for place in scope.changeable() if place.code.mr == place.root)
         printing = Code("print($0)", "draft.printed.append($0)").filled(scope.journal.code)

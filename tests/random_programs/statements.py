@@ -75,7 +75,9 @@ class Statements(Expressions):
         for _ in range(count):
             if depth == TOP_DEPTH and self.draft.chance(0.12):
                 statement, scope = self.use_new_function(scope)
-            elif self.draft.chance(0.2 if scope.changeable() else 0.9):
+            elif scope.changeable() and self.draft.chance(0.25):
+                statement, scope = self.rng.choice([self.copy_then_change, self.change_in_operand])(scope)
+            elif self.draft.chance(0.15 if scope.changeable() else 0.9):
                 statement, scope = self.declare(scope)
             else:
                 statement = self.statement(scope, depth)
@@ -92,7 +94,21 @@ class Statements(Expressions):
         place = (variable if self.draft.chance(0.75) else constant)(self.draft.name("v"), self.some_type(scope))
         is_annotated = self.draft.chance(0.4)
         value = (self.convertible_to if is_annotated else self.of_type)(scope, place.type, self.rng.randint(0, 2))
+        if place.cell and self.draft.chance(0.6):
+            value = self.fresh(scope, place.type)
         return declaration(place, value, is_annotated), scope.plus(place)
+
+    def copy_then_change(self, scope: Scope) -> tuple[Code, Scope]:
+        original = self.pick(scope, scope.changeable())
+        copy = self.rng.choice([constant, constant, variable])(self.draft.name("v"), original.type)
+        changed = self.rng.choice([original, copy]) if copy.cell else original
+        scope = scope.plus(copy)
+        return lines(declaration(copy, original.code, is_annotated=False), self.change(scope, changed)), scope
+
+    def change_in_operand(self, scope: Scope) -> tuple[Code, Scope]:
+        value, of = self.read_then_changed(scope, self.pick(scope, scope.changeable()))
+        result = constant(self.draft.name("v"), of)
+        return declaration(result, value), scope.plus(result)
 
     def statement(self, scope: Scope, depth: int) -> Code:
         choices: Choices = [(0.01, lambda: self.branch(scope, 0))]
@@ -166,7 +182,7 @@ class Statements(Expressions):
         naming, item = declaration(key, self.of_type(scope.read_only(), key.type, 1)), entries.item(key.root)
         if item.type.kind in CONTAINERS and not item.type.optional and self.draft.chance(0.4):
             default = self.convertible_to(scope.read_only(), item.type, 0)
-            code = Code("$0.setdefault($1, $2)", "defaulted($0, $1, $2)").filled(entries.target, key.code, default)
+            code = Code("$0.setdefault($1, $2)", "Defaulted($0, $1, $2)").filled(entries.target, key.code, default)
             return lines(naming, self.method_call(scope, Place(item.type, code, entries.root, code.py)))
         storing = assignment(item, self.convertible_to(scope, item.type, self.rng.choice([0, 0, 1, 2])))
         if self.draft.chance(0.5):
@@ -192,7 +208,10 @@ class Statements(Expressions):
 
     def for_loop(self, scope: Scope, depth: int) -> Code:
         header, inside = self.loop_header(scope, 2)
-        return headed(header, self.loop_body(inside, depth))
+        walked = [place for place in inside.changeable() if place.root == inside.favourite]
+        change = self.change(inside, self.rng.choice(walked)) if walked else NOTHING
+        items = [self.observation(inside, item) for item in inside.places[len(scope.places) :][:1]]
+        return headed(header, lines(change, *items, self.loop_body(inside, depth)))
 
     def rows_loop(self, scope: Scope, depth: int) -> Code:
         row = constant(self.draft.name("row"), scope.rows or UNIT)
@@ -300,7 +319,7 @@ class Statements(Expressions):
         statements, target = [], None
         if operation.changes_first:
             target = variable(self.draft.name("v"), operation.parameters[0])
-            statements.append(declaration(target, self.of_type(scope, target.type, 0)))
+            statements.append(declaration(target, self.fresh(scope, target.type)))
             scope = scope.plus(target)
         use = self.call(scope, operation, 1, target)
         if operation.result != UNIT:
