@@ -47,6 +47,7 @@ function(millrace_unit_tests folder)
   set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   if(NOT TARGET test_headers)
     millrace_precompile(test_headers <random> <gmock/gmock.h> <gtest/gtest.h> <tbb/task_arena.h>)
+    target_compile_options(test_headers PRIVATE -O1)
   endif()
   target_precompile_headers(${folder}_test REUSE_FROM test_headers)
   # Precompiled headers fit only code that is compiled as they were, for a library.
