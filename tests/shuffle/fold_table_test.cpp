@@ -190,6 +190,21 @@ TEST_F(Fold, ASkewedStreamIsFoldedWhole) {
   EXPECT_EQ(folder.finish(), std::ranges::count(seen, true));
 }
 
+TEST_F(Fold, SortedKeysAreFoldedWithoutATable) {
+  constexpr int kKeys = 100'000;
+  constexpr int kRun = 5;
+  for (const std::string& prefix : {std::string(), std::string(40, 'k')}) {
+    Folder folder(kType<2>);
+    for (int i = 0; i < kKeys * kRun; ++i) folder.add(prefix + std::to_string(i / kRun), i);
+    EXPECT_EQ(folder.table.mode(), Mode::Passing);
+    Totals totals;
+    // Only the end of a batch cuts a run in two.
+    EXPECT_LT(folder.finish(&totals), kKeys + (kKeys / 50));
+    EXPECT_EQ(totals.size(), kKeys);
+    EXPECT_TRUE(std::ranges::all_of(totals, [](const auto& total) { return total.second.count == kRun; }));
+  }
+}
+
 TEST_F(Fold, KeysThatHardlyRepeatArePassedOnUntilTheyDo) {
   Random random(3);
   Folder folder(kType<2>);
