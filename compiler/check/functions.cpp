@@ -50,9 +50,13 @@ void holdReordered(const Make& make, const Match& match, std::vector<Node*>& val
 }
 
 /// A comprehension may read variables that the callee, or the loop around a generator, changes. Those get a list.
-bool canDefer(const Signature& signature, std::size_t index, Node* value) {
+/// So does one that a later argument must not overtake, since a deferred one runs after all the others.
+bool canDefer(const Signature& signature, std::size_t index, std::span<Node* const> arguments) {
   const Type pattern = signature.parameters[index];
   if (pattern == nullptr || !pattern->is(Kind::Each) || signature.changesFirst()) return false;
+  Node* value = arguments[index];
+  const auto mustFollow = [&](Node* later) { return reachesOut(later) || (leavesTrace(later) && leavesTrace(value)); };
+  if (std::ranges::any_of(arguments.subspan(index + 1), mustFollow)) return false;
   while (value->is<Do>()) value = value->operands.back();
   const auto* collect = value->as<Collect>();
   return collect != nullptr && value->type->is(Kind::List) &&
@@ -122,7 +126,7 @@ Node* Checker::callWithValues(const Match& match, Nodes values, Span span) {
                                  ? nameOf(values[i])
                                  : code(function.parameters[i].name.text) + " of " + code(function.name.text);
     if (match.types[i] != nullptr) values[i] = require(values[i], match.types[i], what);
-    mustInline = mustInline || !types::isValue(values[i]->type) || canDefer(signature, i, values[i]);
+    mustInline = mustInline || !types::isValue(values[i]->type) || canDefer(signature, i, values);
   }
   if (anyError(values)) return at(span).error();
   if (function.kind == ast::Function::Kind::Extern) return callExternal(match, std::move(values), span);
@@ -189,7 +193,7 @@ Node* Checker::callInline(const Match& match, const Nodes& values, Span span) {
     const ast::Identifier& name = function.parameters[i].name;
     if (match.arguments[i] != nullptr && match.arguments[i]->callable) {
       bind(name, *match.arguments[i]->callable);
-    } else if (canDefer(*match.signature, i, values[i])) {
+    } else if (canDefer(*match.signature, i, values)) {
       bind(name, Deferred{values[i]});
     } else {
       bindValue(name, values[i], statements);
