@@ -79,16 +79,14 @@ class Part(Cell):
 
 
 class Defaulted(Part):
-    """What `setdefault` gives. Like any `var` argument, it is looked for after the other arguments are evaluated."""
+    """What `setdefault` gives. Like any `var` argument, it is evaluated after the other arguments."""
 
-    def __init__(self, whole: Cell, key: Any, default: Any) -> None:
+    def __init__(self, whole: Cell, key: Any, default: Callable[[], Any]) -> None:
         super().__init__(whole, key)
         self.default = default
 
     def get(self) -> Any:
-        if self.key not in self.whole.value:
-            self.set(self.default)
-        return super().get()
+        return change(self.whole, "setdefault", self.key, self.default())
 
 
 def change(cell: Cell, method: str, *arguments: Any) -> Any:

@@ -208,7 +208,7 @@ CHANGES = [
     changes(UNIT, [SET, each(MEMBER)], "$0.difference_update($1)", "update($0, subtract, as_set($1))"),
     changes(UNIT, [DICT, DICT], "$0.update($1)", 'change($0, "update", $1)'),
     changes(ANY, [DICT, KEY, ANY], "$0.pop($1, $2)", 'change($0, "pop", $1, $2)'),
-    changes(ANY, [DICT, KEY, ANY], "$0.setdefault($1, $2)", "Defaulted($0, $1, $2).value"),
+    changes(ANY, [DICT, KEY, ANY], "$0.setdefault($1, $2)", 'change($0, "setdefault", $1, $2)'),
     changes(ANY, [LIST, ANY], "($0.pop() if len($0) > 0 else $1)", '(change($0, "pop") if $0.value else $1)'),
     changes(ANY, [LIST, ANY], "($0.pop(0) if len($0) > 0 else $1)", '(change($0, "pop", 0) if $0.value else $1)'),
     changes(

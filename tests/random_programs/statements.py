@@ -182,7 +182,9 @@ class Statements(Expressions):
         naming, item = declaration(key, self.of_type(scope.read_only(), key.type, 1)), entries.item(key.root)
         if item.type.kind in CONTAINERS and not item.type.optional and self.draft.chance(0.4):
             default = self.convertible_to(scope.read_only(), item.type, 0)
-            code = Code("$0.setdefault($1, $2)", "Defaulted($0, $1, $2)").filled(entries.target, key.code, default)
+            code = Code("$0.setdefault($1, $2)", "Defaulted($0, $1, lambda: $2)").filled(
+                entries.target, key.code, default
+            )
             return lines(naming, self.method_call(scope, Place(item.type, code, entries.root, code.py)))
         storing = assignment(item, self.convertible_to(scope, item.type, self.rng.choice([0, 0, 1, 2])))
         if self.draft.chance(0.5):
