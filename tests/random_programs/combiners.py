@@ -41,7 +41,9 @@ def ways_to_combine(of: Type, is_proved: bool) -> list[str]:
         ways += ["sum"] * 3
     if of == BOOL:
         ways += ["any", "all"]
-    if is_ordered(of) and not (is_proved and any(part.kind in CONTAINERS for part in within(of))):
+    # The proof covers no minimum or maximum of containers, or of tuples with floats in them.
+    is_provable = of == FLOAT or not any(part.kind in (*CONTAINERS, "float") for part in within(of))
+    if is_ordered(of) and (is_provable or not is_proved):
         ways += EXTREMES
     if not is_proved and not of.optional and of.kind in MERGING_OPERATORS:
         ways += ["merge"] * 6
