@@ -15,7 +15,7 @@ namespace {
 /// `value`, or null where `count` is below `least`.
 Node* withEnough(const Make& make, Node* count, std::int64_t least, Node* value) {
   if (value->isError()) return value;
-  Node* isTooFew = make.node(Compare{Relation::Less}, types::boolean(), {make.clone(count), make.integer(least)});
+  Node* isTooFew = make.compare(Relation::Less, make.clone(count), make.integer(least));
   return make.choose(isTooFew, make.zero(types::optional(value->type)), make.wrap(value));
 }
 
@@ -214,7 +214,7 @@ Node* Aggregation::withList(Node* value, const std::function<Node*(Node*)>& use)
   Variable* list = make_.hold(collect(Kind::List, value), statements);
   Node* result = checker_.requireValue(use(make_.read(list)));
   if (result->isError() || !mayBeEmpty({value})) return make_.then(std::move(statements), result);
-  Node* size = make_.node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), {make_.read(list)});
+  Node* size = make_.size(make_.read(list));
   return make_.then(std::move(statements), withEnough(make_, size, 1, result));
 }
 
@@ -298,7 +298,7 @@ Node* Aggregation::asFloat(Node* value) {
 }
 
 Node* Aggregation::count(const Nodes& values) {
-  if (values.empty()) return make_.node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), {make_.read(rows_)});
+  if (values.empty()) return make_.size(make_.read(rows_));
   return accumulate(
       Count, {make_.wrap(values.front())}, [&](const Nodes&) { return make_.integer(1); },
       [](Node* total, Node*) { return total; });
@@ -347,7 +347,7 @@ Node* Aggregation::quantile(const Nodes& values) {
 
 Node* Aggregation::countDistinct(const Nodes& values) {
   Node* different = collect(Kind::Set, values.front());
-  return different->isError() ? different : make_.node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), {different});
+  return different->isError() ? different : make_.size(different);
 }
 
 Node* Aggregation::estimateDistinct(const Nodes& values) {

@@ -20,7 +20,7 @@ struct Update {
 /// The operator behind a node, if it is one that can work on a string or container in place.
 std::optional<ast::BinaryOp> inPlaceOperator(const Node* node) {
   using enum ast::BinaryOp;
-  if (node->is<Primitive>() && node->as<Primitive>()->symbol == "rt_str_concat") return Add;
+  if (symbolOf(*node) == "rt_str_concat") return Add;
   const auto* call = node->as<Call>();
   if (call == nullptr || !call->function->reportsAtCaller) return std::nullopt;
   for (const ast::BinaryOp op : {Add, Subtract, BitOr}) {

@@ -29,8 +29,7 @@ Node* Checker::tryBuiltin(const std::string& name, const std::vector<Argument>& 
   if ((name == "min" || name == "max") && values.size() >= 2) return callExtreme(name == "max", values, span);
   if (values.size() != 1) return nullptr;
   const Type type = types::present(values.front()->type);
-  if (name == "len" && type->is(Kind::Rows))
-    return at(span).node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), values);
+  if (name == "len" && type->is(Kind::Rows)) return at(span).size(values.front());
   if (name == "len" && values.front()->is<Collect>() && type->is(Kind::List)) return tryLibrary("_count", values, span);
   if (name == "len" && values.front()->type->isTuple())
     return at(span).then(values, at(span).integer(std::ssize(type->parts)));

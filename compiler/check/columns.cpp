@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include "compiler/check/step_checker.h"
+#include "compiler/tree/inspect.h"
 
 namespace millrace::check {
 
@@ -21,11 +22,6 @@ std::vector<const ast::Expr*> itemsIn(const ast::Expr& expr) {
     items.push_back(&expr);
   }
   return items;
-}
-
-const std::string* stringIn(const Node* constant) {
-  return constant == nullptr || !constant->is<Constant>() ? nullptr
-                                                          : std::get_if<std::string>(&constant->as<Constant>()->value);
 }
 
 }  // namespace
@@ -51,7 +47,8 @@ std::optional<std::vector<std::string>> StepChecker::columnsMeantBy(const std::s
   }
   if (!holdsText || (*variable)->storage == Storage::Global) return std::vector{name};
   // A function that is given the name of a column must not take another that happens to be named as its parameter.
-  if (const std::string* text = stringIn(checker_.constantOf(make_.read(*variable))); text != nullptr && *text == name)
+  if (const std::string* text = constantIn<std::string>(checker_.constantOf(make_.read(*variable)));
+      text != nullptr && *text == name)
     return std::vector{name};
   refuse(expr.span, code(name) + " is both a column and a variable",
          "write " + code("row." + name) + " for the column, or rename the variable");
@@ -72,7 +69,7 @@ std::vector<std::string> StepChecker::columnNamesIn(const ast::Expr& expr, Type 
   }
   std::vector<std::string> found;
   for (const Node* constant : checkConstants(expr, "the name of a column")) {
-    if (const std::string* text = stringIn(constant)) {
+    if (const std::string* text = constantIn<std::string>(constant)) {
       found.push_back(*text);
     } else {
       refuse(expr.span, "expected the name of a column");

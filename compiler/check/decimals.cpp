@@ -5,6 +5,7 @@
 #include <format>
 
 #include "compiler/check/conversions.h"
+#include "compiler/tree/inspect.h"
 #include "runtime/values/decimal_text.h"
 
 namespace millrace::check {
@@ -29,11 +30,6 @@ std::unexpected<Refusal> refuseSource(const Node* value) {
   return std::unexpected(Refusal{
       .span = value->span,
       .message = "a decimal is made from a string or a number, but this is `" + types::spell(value->type) + "`"});
-}
-
-template <typename T>
-const T* constantIn(const Node* node) {
-  return node->is<Constant>() ? std::get_if<T>(&node->as<Constant>()->value) : nullptr;
 }
 
 /// A Constant holds its units, if they fit an int.

@@ -35,8 +35,7 @@ bool splitTerms(Node* value, const Node* sum, std::vector<Term>& terms) {
 
 bool isSmallConstant(const Term& term) {
   constexpr std::int64_t kLargest = 256;
-  const auto* constant = term.value->as<Constant>();
-  const auto* value = constant == nullptr ? nullptr : std::get_if<std::int64_t>(&constant->value);
+  const auto* value = constantIn<std::int64_t>(term.value);
   return value != nullptr && term.value->type->is(Kind::Int) && *value >= -kLargest && *value <= kLargest;
 }
 

@@ -5,6 +5,7 @@
 
 #include "compiler/check/checker.h"
 #include "compiler/check/decimals.h"
+#include "compiler/tree/inspect.h"
 
 namespace millrace::check {
 
@@ -120,13 +121,12 @@ Node* Checker::fieldByIndex(Node* object, Node* index, Span span) {
   const Make make = at(span);
   const Type type = types::present(object->type);
   const Node* known = constantOf(index);
-  const auto* constant = known == nullptr ? nullptr : known->as<Constant>();
-  const auto* name = constant == nullptr ? nullptr : std::get_if<std::string>(&constant->value);
+  const auto* name = constantIn<std::string>(known);
   if (types::hasOpenColumns(type) && (name == nullptr || !type->fieldIndex(*name)))
     return checkOpenCell(object, index, span);
   if (name != nullptr) return fieldOf(object, {.text = *name, .span = index->span}, span);
   const auto size = std::ssize(type->parts);
-  const auto* number = constant == nullptr ? nullptr : std::get_if<std::int64_t>(&constant->value);
+  const auto* number = constantIn<std::int64_t>(known);
   if (number == nullptr || *number < -size || *number >= size) {
     return refuse(index->span, std::format("an index into {} must be a literal number below {}", code(type), size));
   }

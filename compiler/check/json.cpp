@@ -49,7 +49,7 @@ class Parser {
   }
   [[nodiscard]] Node* isShortOfEnd(Node* offset, Variable* text) const {
     Node* size = make_.primitive("rt_str_byte_size", types::integer(), {make_.read(text)});
-    return make_.node(Compare{Relation::NotEqual}, types::boolean(), {offset, size});
+    return make_.compare(Relation::NotEqual, offset, size);
   }
 
   Node* failure(Node* at, const std::string& expected) {
@@ -104,7 +104,7 @@ class RequiredFields {
                       {make_.read(word.unseen), make_.integer(bits)});
   }
   [[nodiscard]] Node* hasAny(const Word& word, std::int64_t bits) const {
-    return make_.node(Compare{Relation::NotEqual}, types::boolean(), {masked(word, bits), make_.integer(0)});
+    return make_.compare(Relation::NotEqual, masked(word, bits), make_.integer(0));
   }
 
   Make make_;
@@ -215,8 +215,7 @@ class Reader {
       if (name.size() > rt::json::kExactKeyBytes) field = make_.when(equal(make_.read(key), make_.string(name)), field);
       fieldsByCode[keyCode(name)].push_back(field);
     }
-    Node* isKnown =
-        make_.node(Compare{Relation::GreaterEqual}, types::boolean(), {make_.read(number), make_.integer(0)});
+    Node* isKnown = make_.compare(Relation::GreaterEqual, make_.read(number), make_.integer(0));
     Node* members = object({declare(key), string(make_.read(key), "rt_json_key"), make_.let(number, make_.integer(-1)),
                             make_.let(outcome, make_.integer(rt::json::kNoToken)), dispatch(key, fieldsByCode),
                             make_.when(isKnown, logMember(make_.read(number), outcome)), passMember(outcome)});
@@ -283,11 +282,7 @@ class Reader {
   }
 
   Node* scalarFrom(Node* spelling, Type type, Node* otherwise) {
-    Node* parsed =
-        type->is(Kind::Decimal)
-            ? make_.primitive("rt_parse_decimal", types::optional(type), {spelling, make_.integer(type->scale)})
-            : make_.primitive("rt_parse_" + types::spell(type), types::optional(type), {spelling});
-    return make_.node(Coalesce{}, type, {parsed, otherwise});
+    return make_.node(Coalesce{}, type, {make_.parse(spelling, type), otherwise});
   }
 
   /// Runs `each` for what lies between the commas. If it leaves a failure in `at_`, no bracket is found there.
@@ -318,10 +313,8 @@ class Reader {
         equal(make_.primitive("rt_str_byte_size", types::integer(), {make_.read(log_)}), make_.integer(0)));
   }
   Node* is(char byte) { return step("rt_json_is", {at(), make_.integer(byte)}, types::boolean()); }
-  Node* equal(Node* left, Node* right) { return make_.node(Compare{Relation::Equal}, types::boolean(), {left, right}); }
-  Node* hasFailed(Variable* outcome) {
-    return make_.node(Compare{Relation::Less}, types::boolean(), {make_.read(outcome), make_.integer(0)});
-  }
+  Node* equal(Node* left, Node* right) { return make_.compare(Relation::Equal, left, right); }
+  Node* hasFailed(Variable* outcome) { return make_.compare(Relation::Less, make_.read(outcome), make_.integer(0)); }
   Node* step(std::string symbol, Nodes arguments, Type type = types::integer()) {
     arguments.insert(arguments.begin(), make_.read(text_));
     return make_.primitive(std::move(symbol), type, std::move(arguments));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "compiler/check/loops.h"
 #include "compiler/check/step_checker.h"
+#include "compiler/tree/inspect.h"
 
 namespace millrace::check {
 
@@ -37,11 +38,10 @@ std::optional<std::vector<std::string>> StepChecker::checkKeys() {
   if (given("keys") == nullptr) return std::nullopt;
   std::vector<std::string> keys;
   for (const Node* key : checkConstants(*given("keys"), "`keys`")) {
-    const auto* text = key->is<Constant>() ? std::get_if<std::string>(&key->as<Constant>()->value) : nullptr;
-    if (text != nullptr) {
+    if (const auto* text = constantIn<std::string>(key)) {
       keys.push_back(*text);
     } else if (key->type->is(Kind::Int)) {
-      keys.push_back(std::to_string(std::get<std::int64_t>(key->as<Constant>()->value)));
+      keys.push_back(std::to_string(*constantIn<std::int64_t>(key)));
     } else {
       keys.emplace_back(key->span.text());
     }
@@ -50,11 +50,7 @@ std::optional<std::vector<std::string>> StepChecker::checkKeys() {
 }
 
 Node* StepChecker::parseText(Node* text, Type type) {
-  if (type->is(Kind::String)) return make_.wrap(text);
-  // As strict as for a CSV field, which for a decimal means that nothing is rounded.
-  if (type->is(Kind::Decimal))
-    return make_.primitive("rt_parse_decimal", types::optional(type), {text, make_.integer(type->scale)});
-  return make_.primitive("rt_parse_" + types::spell(type), types::optional(type), {text});
+  return type->is(Kind::String) ? make_.wrap(text) : make_.parse(text, type);
 }
 
 Node* StepChecker::listOfStrings(const std::vector<std::string>& strings) {

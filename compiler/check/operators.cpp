@@ -175,13 +175,12 @@ Node* Checker::compare(ast::CompareOp op, Node* left, Node* right, Span span) {
   const Relation relation = relationOf(op);
   Nodes operands = convertKeepingNull(program_, {left, right}, type);
   if (relation <= Relation::NotEqual) {
-    if (right->type != types::null()) return make.node(Compare{relation}, types::boolean(), std::move(operands));
+    if (right->type != types::null()) return make.compare(relation, operands[0], operands[1]);
     Node* isNull = make.isNull(make.wrap(left));
     return relation == Relation::Equal ? isNull : make.negation(isNull);
   }
   if (type->is(Kind::Set)) return compareSets(relation, std::move(operands), span);
-  return requireOrdered(type, span) ? make.node(Compare{relation}, types::boolean(), std::move(operands))
-                                    : make.error();
+  return requireOrdered(type, span) ? make.compare(relation, operands[0], operands[1]) : make.error();
 }
 
 Node* Checker::compareSets(Relation relation, Nodes operands, Span span) {

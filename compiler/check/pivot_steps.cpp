@@ -5,6 +5,7 @@
 #include <format>
 #include "compiler/check/aggregation.h"
 #include "compiler/check/step_checker.h"
+#include "compiler/tree/inspect.h"
 
 namespace millrace::check {
 
@@ -45,9 +46,8 @@ std::vector<StepChecker::AggregateName> StepChecker::checkAggregateNames() {
       return;
     }
     for (const Node* constant : checkConstants(item, "`aggfunc`")) {
-      addText(constant->type->is(Kind::String) ? std::get<std::string>(constant->as<Constant>()->value)
-                                               : std::string(item.span.text()),
-              item.span);
+      const auto* text = constantIn<std::string>(constant);
+      addText(text != nullptr ? *text : std::string(item.span.text()), item.span);
     }
   };
   if (const auto* list = std::get_if<ast::List>(&given("aggfunc")->node)) {
@@ -120,7 +120,7 @@ Table* StepChecker::pivot() {
       made.add("(" + input_->row->names[column] + ")",
                make_.field(make_.node(Item{}, input_->row, {make_.read(group), make_.integer(0)}), column));
     }
-    Node* size = make_.node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), {make_.read(group)});
+    Node* size = make_.size(make_.read(group));
     return make_.block({callLibrary("_require_one_row", {size}), made.emit(make_)});
   });
   return spread(cells, rows.size(), keys.size(), suffixes);

@@ -97,7 +97,7 @@ Checker::Nodes Checker::unpack(Node* value, std::size_t count, Span span, Nodes&
   }
   Variable* whole = make.hold(require(value, type, "the value"), out);
   if (type->is(Kind::List)) {
-    Node* size = make.node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), {make.read(whole)});
+    Node* size = make.size(make.read(whole));
     out.push_back(
         make.primitive("rt_check_unpacking", types::unit(), {size, make.integer(static_cast<std::int64_t>(count))}));
   }

@@ -2,6 +2,7 @@
 
 #include "compiler/check/checker.h"
 #include "compiler/check/step_arguments.h"
+#include "compiler/tree/inspect.h"
 #include "runtime/formats/file_writer.h"
 
 namespace millrace::check {
@@ -76,8 +77,7 @@ class StepChecker {
   /// An option that decides the step's columns, and so must be a constant.
   template <typename T>
   T constantOption(std::string_view name, Node* otherwise) {
-    return std::get<T>(
-        requireConstant(option(name, otherwise), otherwise, code(name))->template as<tree::Constant>()->value);
+    return *tree::constantIn<T>(requireConstant(option(name, otherwise), otherwise, code(name)));
   }
   const Node* requireConstant(const Node* value, const Node* otherwise, const std::string& what);
   /// Evaluates `value` as the step is written, for its blocks to read.

@@ -54,7 +54,7 @@ void refuseForCluster(const plan::Plan& plan, const plan::Schedule& schedule, Co
   for (const plan::Stage& stage : schedule.stages) {
     for (const tree::Function* block : plan::blocksOf(stage)) {
       tree::walkThroughCalls(block->body, [&](const tree::Node& node) {
-        if (!node.is<tree::Foreign>() || !node.type->is(Kind::Unit) || !refused.insert(&node).second) return;
+        if (!tree::isForeignAction(node) || !refused.insert(&node).second) return;
         diagnostics
             .error(
                 node.span,

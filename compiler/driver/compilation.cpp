@@ -20,6 +20,7 @@
 #include "compiler/optimize/optimize.h"
 #include "compiler/plan/explain.h"
 #include "compiler/plan/extract.h"
+#include "compiler/tree/inspect.h"
 #include "runtime/abi/exit_status.h"
 #include "runtime/abi/job_options.h"
 #include "runtime/exec/foreign.h"
@@ -72,16 +73,9 @@ std::expected<rt::JobOptions, int> parseArguments(const std::vector<tree::Param>
   return rt::parseCommandLine(program, static_cast<int>(argv.size()), argv.data());
 }
 
-/// An `extern fn` that returns nothing does something, which could not be taken back.
-bool hasForeignEffects(const tree::Program& program) {
-  return std::ranges::any_of(
-      program.nodes, [](const tree::Node& node) { return node.is<tree::Foreign>() && node.type->is(Kind::Unit); });
-}
-
 const tree::Node* findPassword(const tree::Program& program) {
   const auto found = std::ranges::find_if(program.nodes, [](const tree::Node& node) {
-    const auto* text =
-        node.is<tree::Constant>() ? std::get_if<std::string>(&node.as<tree::Constant>()->value) : nullptr;
+    const auto* text = tree::constantIn<std::string>(&node);
     return text != nullptr && rt::withoutPasswords(*text) != *text;
   });
   return found == program.nodes.end() ? nullptr : &*found;
@@ -159,7 +153,7 @@ struct Compilation::State {
     Guesser guesser(program(), plan(), diagnostics, options, *samples);
     check(guesser);
     std::set<std::size_t> toSurvey = guesser.explainErrors();
-    const bool canStartOver = !hasForeignEffects(program());
+    const bool canStartOver = std::ranges::none_of(program().nodes, tree::isForeignAction);
     for (const auto& [table, guess] : guesser.guesses()) {
       if (!canStartOver && !samples->guess(guess).isFinal) toSurvey.insert(guess);
     }

@@ -16,15 +16,9 @@ using namespace tree;
 
 namespace {
 
-std::string_view symbolOf(const Node& node) {
-  return node.is<Primitive>() ? std::string_view(node.as<Primitive>()->symbol) : "";
-}
-
 bool readsParam(const Node& node) { return symbolOf(node).starts_with("rt_param_"); }
 
-std::size_t paramNumber(const Node& node) {
-  return std::get<std::int64_t>(node.operands.front()->as<Constant>()->value);
-}
+std::size_t paramNumber(const Node& node) { return *constantIn<std::int64_t>(node.operands.front()); }
 
 template <typename Scalar>
 std::optional<Constants::Value> asValue(const Scalar& scalar) {

@@ -15,12 +15,6 @@ using namespace tree;
 
 namespace {
 
-Relation mirrored(Relation relation) {
-  constexpr auto kMirrors = std::to_array({Relation::Equal, Relation::NotEqual, Relation::Greater,
-                                           Relation::GreaterEqual, Relation::Less, Relation::LessEqual});
-  return kMirrors[std::to_underlying(relation)];
-}
-
 std::optional<std::size_t> columnAt(const Node& node, const Variable* row) {
   const bool isColumn = node.is<Field>() && node.operands.front()->reads(row) && !node.type->isNested();
   return isColumn ? std::optional(node.as<Field>()->index) : std::nullopt;
@@ -56,10 +50,8 @@ class TestWriter {
   /// False only if `condition` is false of every row.
   Node* mayHold(Node& condition) {
     const std::vector<Node*>& operands = condition.operands;
-    if (condition.is<If>() && operands[2]->equals({false}))
-      return make_.both(mayHold(*operands[0]), mayHold(*operands[1]));
-    if (condition.is<If>() && operands[1]->equals({true}))
-      return make_.either(mayHold(*operands[0]), mayHold(*operands[2]));
+    if (isAnd(condition)) return make_.both(mayHold(*operands[0]), mayHold(*operands[1]));
+    if (isOr(condition)) return make_.either(mayHold(*operands[0]), mayHold(*operands[2]));
     if (const auto* comparison = condition.as<Compare>();
         comparison != nullptr && comparison->relation != Relation::NotEqual) {
       if (Node* test = inRange(*operands[0], comparison->relation, *operands[1])) return test;
@@ -73,7 +65,7 @@ class TestWriter {
     const std::optional<std::size_t> column = columnAt(left, row_);
     if (!column || mentions(&right, row_) || right.type->is(Kind::Optional)) return nullptr;
     const auto compare = [&](Variable* end, Relation how) {
-      return make_.node(Compare{how}, types::boolean(), {make_.field(make_.read(end), *column), make_.clone(&right)});
+      return make_.compare(how, make_.field(make_.read(end), *column), make_.clone(&right));
     };
     const bool isBelow = relation == Relation::Less || relation == Relation::LessEqual;
     Node* test = relation == Relation::Equal
@@ -101,8 +93,7 @@ class TestWriter {
 
   Node* knowsLessThan(std::size_t column, rt::Knowledge wanted) {
     read_[column] = true;
-    return make_.node(Compare{Relation::Less}, types::boolean(),
-                      {make_.read(knowledge_[column]), make_.integer(std::to_underlying(wanted))});
+    return make_.compare(Relation::Less, make_.read(knowledge_[column]), make_.integer(std::to_underlying(wanted)));
   }
 
   Make make_;
@@ -135,14 +126,14 @@ class ConditionWriter {
     constexpr auto kTests =
         std::to_array({Test::Equal, Test::Equal, Test::Less, Test::LessEqual, Test::Greater, Test::GreaterEqual});
     const std::vector<Node*>& operands = condition.operands;
-    if (condition.is<If>() && operands[2]->equals({false})) {
+    if (isAnd(condition)) {
       take(*operands[0], row);
       take(*operands[1], row);
     } else if (const auto* comparison = condition.as<Compare>();
                comparison != nullptr && comparison->relation != Relation::NotEqual) {
       add(*operands[0], kTests.at(std::to_underlying(comparison->relation)), *operands[1], row);
       add(*operands[1], kTests.at(std::to_underlying(mirrored(comparison->relation))), *operands[0], row);
-    } else if (condition.is<Primitive>() && condition.as<Primitive>()->symbol == "rt_str_startswith") {
+    } else if (symbolOf(condition) == "rt_str_startswith") {
       add(*operands[0], Test::StartsWith, *operands[1], row);
     }
   }

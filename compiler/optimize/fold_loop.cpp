@@ -13,14 +13,6 @@ using namespace tree;
 
 namespace {
 
-Relation mirrored(Relation relation) {
-  static const std::map<Relation, Relation> kMirror{{Relation::Less, Relation::Greater},
-                                                    {Relation::Greater, Relation::Less},
-                                                    {Relation::LessEqual, Relation::GreaterEqual},
-                                                    {Relation::GreaterEqual, Relation::LessEqual}};
-  return kMirror.at(relation);
-}
-
 class UpdateRewriter {
  public:
   UpdateRewriter(const Make& make, Node* body) : make_(make) {
@@ -79,12 +71,10 @@ class UpdateRewriter {
     Variable* target = outerVariable(assign.operands[0]);
     if (target == nullptr) return;
     Node* value = assign.operands[1];
-    if (value->is<If>() && target->type->is(Kind::Bool) && !canFail(value) && !hasEffects(value)) {
+    if ((isOr(*value) || isAnd(*value)) && target->type->is(Kind::Bool) && !canFail(value) && !hasEffects(value)) {
       // `seen or c` is the greater of the two, and `all and c` the lesser.
-      const bool isOr = value->operands[1]->equals({true});
-      if (isOr || value->operands[2]->equals({false})) {
-        *value = *make_.node(Extreme{isOr}, value->type, {value->operands[0], value->operands[isOr ? 2 : 1]});
-      }
+      const bool isGreatest = isOr(*value);
+      *value = *make_.node(Extreme{isGreatest}, value->type, {value->operands[0], value->operands[isGreatest ? 2 : 1]});
     }
     if (!mentions(value, target)) {
       Node* last = make_.tuple({value});
@@ -141,12 +131,11 @@ class UpdateRewriter {
   /// `if x < low { low = x; who = name }`, perhaps with `low is null or` or another condition in front.
   void rewriteContest(Node& branch) {
     Node* condition = branch.operands[0];
-    if (condition->is<If>() && condition->operands[2]->equals({false})) {
+    if (isAnd(*condition)) {
       branch = *make_.when(condition->operands[0], make_.when(condition->operands[1], branch.operands[1]));
       return;
     }
-    const bool startsNull =
-        condition->is<If>() && condition->operands[0]->is<IsNull>() && condition->operands[1]->equals({true});
+    const bool startsNull = isOr(*condition) && condition->operands[0]->is<IsNull>();
     const Node* comparison = startsNull ? condition->operands[2] : condition;
     const auto* compare = comparison->as<Compare>();
     if (compare == nullptr || compare->relation <= Relation::NotEqual || !branch.operands[1]->is<Do>()) return;
@@ -199,8 +188,7 @@ class UpdateRewriter {
     for (const Variable* target : best.targets) accumulators_[target] = accumulator;
     Node* enter = make_.statement(Accumulate{accumulator}, {entry});
     // Null and NaN alone are not at most themselves.
-    Node* isOrdered =
-        make_.node(Compare{Relation::LessEqual}, types::boolean(), {make_.read(score), make_.read(score)});
+    Node* isOrdered = make_.compare(Relation::LessEqual, make_.read(score), make_.read(score));
     statements.push_back(isFloat || score->type->is(Kind::Optional) ? make_.when(isOrdered, enter) : enter);
     return make_.block(std::move(statements));
   }

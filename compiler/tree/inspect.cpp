@@ -1,14 +1,12 @@
 #include "compiler/tree/inspect.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
+#include <utility>
 
 namespace millrace::tree {
 namespace {
-
-bool isPrimitive(const Node& node, std::string_view symbol) {
-  return node.is<Primitive>() && node.as<Primitive>()->symbol == symbol;
-}
 
 bool anyThroughCalls(Node* root, const std::function<bool(const Node&)>& matches) {
   bool found = false;
@@ -33,7 +31,7 @@ bool isSameOperation(const Node& a, const Node& b) {
   if (a.is<Field>()) return a.as<Field>()->index == b.as<Field>()->index;
   if (a.is<Arithmetic>()) return a.as<Arithmetic>()->kind == b.as<Arithmetic>()->kind;
   if (a.is<Call>()) return a.as<Call>()->function == b.as<Call>()->function;
-  if (a.is<Primitive>()) return isPrimitive(b, a.as<Primitive>()->symbol);
+  if (a.is<Primitive>()) return symbolOf(a) == symbolOf(b);
   if (a.is<Intrinsic>()) return a.as<Intrinsic>()->kind == b.as<Intrinsic>()->kind;
   return a.is<Zero>() || a.is<MakeRecord>() || a.is<Item>() || a.is<Unwrap>() || a.is<Wrap>() || a.is<ToFloat>() ||
          a.is<Coalesce>();
@@ -85,6 +83,19 @@ bool walksRows(Node* root) {
   return find(root, [](const Node& node) { return node.type->is(Kind::Rows); }) != nullptr;
 }
 
+std::string_view symbolOf(const Node& node) {
+  return node.is<Primitive>() ? std::string_view(node.as<Primitive>()->symbol) : "";
+}
+
+bool isAnd(const Node& node) { return node.is<If>() && node.operands[2]->equals({false}); }
+bool isOr(const Node& node) { return node.is<If>() && node.operands[1]->equals({true}); }
+
+Relation mirrored(Relation relation) {
+  using enum Relation;
+  constexpr auto kMirrors = std::to_array({Equal, NotEqual, Greater, GreaterEqual, Less, LessEqual});
+  return kMirrors.at(std::to_underlying(relation));
+}
+
 Variable* rootOf(const Node* place) {
   while (place->is<Field>() || place->is<Item>() || place->is<ItemOrDefault>() || place->is<Unwrap>() ||
          place->is<Wrap>()) {
@@ -126,11 +137,13 @@ Variable* variableChangedBy(const Node& node) {
 
 bool leavesTrace(Node* root) {
   return anyThroughCalls(root, [](const Node& node) {
-    return isPrimitive(node, "rt_print") || isPrimitive(node, "rt_counter") || isReject(node);
+    return symbolOf(node) == "rt_print" || symbolOf(node) == "rt_counter" || isReject(node);
   });
 }
 
-bool isReject(const Node& node) { return isPrimitive(node, "rt_reject"); }
+bool isForeignAction(const Node& node) { return node.is<Foreign>() && node.type->is(Kind::Unit); }
+
+bool isReject(const Node& node) { return symbolOf(node) == "rt_reject"; }
 
 bool canReject(Node* root) { return anyThroughCalls(root, isReject); }
 
@@ -145,8 +158,7 @@ bool reachesOut(Node* root) {
 
 bool hasEffects(Node* root) {
   return reachesOut(root) || leavesTrace(root) || anyThroughCalls(root, [](const Node& node) {
-           return isPrimitive(node, "rt_fail") || isPrimitive(node, "rt_fail_to_be_equal") ||
-                  (node.is<Foreign>() && node.type->is(Kind::Unit));
+           return symbolOf(node) == "rt_fail" || symbolOf(node) == "rt_fail_to_be_equal" || isForeignAction(node);
          });
 }
 

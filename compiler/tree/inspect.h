@@ -18,6 +18,20 @@ Node* find(Node* root, const std::function<bool(const Node&)>& matches);
 [[nodiscard]] bool mentions(Node* root, const Variable* variable);
 [[nodiscard]] bool walksRows(Node* root);
 
+/// The value of a Constant that holds a `T`; null for any other node, or none.
+template <typename T>
+[[nodiscard]] const T* constantIn(const Node* node) {
+  return node != nullptr && node->is<Constant>() ? std::get_if<T>(&node->as<Constant>()->value) : nullptr;
+}
+/// Empty unless it is a Primitive.
+[[nodiscard]] std::string_view symbolOf(const Node& node);
+/// An If as Make::both() writes it, whose operands 0 and 1 are the two conditions.
+[[nodiscard]] bool isAnd(const Node& node);
+/// An If as Make::either() writes it, whose operands 0 and 2 are the two conditions.
+[[nodiscard]] bool isOr(const Node& node);
+/// The same comparison, for operands that have changed places.
+[[nodiscard]] Relation mirrored(Relation relation);
+
 /// The variable that a place, or a value borrowed from one, is part of; otherwise null.
 [[nodiscard]] Variable* rootOf(const Node* place);
 /// Whether it is a variable, or a field of one, or a field of that.
@@ -35,6 +49,8 @@ Node* find(Node* root, const std::function<bool(const Node&)>& matches);
 [[nodiscard]] bool reachesOut(Node* root);
 /// Whether it can print, count or reject a row.
 [[nodiscard]] bool leavesTrace(Node* root);
+/// A call of an `extern fn` that returns nothing, and so does something which cannot be taken back.
+[[nodiscard]] bool isForeignAction(const Node& node);
 [[nodiscard]] bool isReject(const Node& node);
 [[nodiscard]] bool canReject(Node* root);
 /// False only if it is sure to end without an error.

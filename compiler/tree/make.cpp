@@ -60,6 +60,12 @@ Node* Make::unwrap(Node* value) const {
   return value->type->is(Kind::Optional) ? node(Unwrap{}, value->type->item(), {value}) : value;
 }
 
+Node* Make::parse(Node* text, Type type) const {
+  if (type->is(Kind::Decimal))
+    return primitive("rt_parse_decimal", types::optional(type), {text, integer(type->scale)});
+  return primitive("rt_parse_" + types::spell(type), types::optional(type), {text});
+}
+
 Node* Make::negation(Node* condition) const {
   return node(Arithmetic{Arithmetic::Kind::BitXor}, types::boolean(), {condition, boolean(true)});
 }

@@ -40,6 +40,15 @@ class Make {
   /// Of a value that is known not to be null.
   [[nodiscard]] Node* unwrap(Node* value) const;
   [[nodiscard]] Node* isNull(Node* value) const { return node(IsNull{}, types::boolean(), {value}); }
+  [[nodiscard]] Node* compare(Relation relation, Node* left, Node* right) const {
+    return node(Compare{relation}, types::boolean(), {left, right});
+  }
+  /// Of a container, or of a group's rows.
+  [[nodiscard]] Node* size(Node* items) const {
+    return node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), {items});
+  }
+  /// The scalar that `text` spells, or null if it spells none. As in a file, nothing is rounded to fit.
+  [[nodiscard]] Node* parse(Node* text, Type type) const;
   [[nodiscard]] Node* negation(Node* condition) const;
   [[nodiscard]] Node* both(Node* first, Node* second) const { return choose(first, second, boolean(false)); }
   [[nodiscard]] Node* either(Node* first, Node* second) const { return choose(first, boolean(true), second); }
