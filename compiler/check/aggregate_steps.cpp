@@ -52,7 +52,7 @@ Table* StepChecker::distinct() {
   const bool isOneList = arguments_->all().size() <= 1;
   if (isOneList && !arguments_->expect({"columns"}, 0)) return nullptr;
   const ColumnList group = isOneList ? columnsOption("columns", columnsBut(input_->row)) : checkAllColumns();
-  requireFixed(input_->row, columnsBut(input_->row), "the input of `distinct`");
+  requireFixed(input_->row, "the input of `distinct`");
   return keepOnePerKey(input_, group, false);
 }
 

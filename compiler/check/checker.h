@@ -19,8 +19,6 @@
 
 namespace millrace::check {
 
-class StepArguments;
-
 [[nodiscard]] const ast::Annotation* findAnnotation(const ast::Function& function, std::string_view name);
 /// In backticks, as messages show code.
 [[nodiscard]] inline std::string code(std::string_view text) { return "`" + std::string(text) + "`"; }
@@ -288,16 +286,6 @@ class Checker {
   Node* asColumnExpression(Node* value, Variable* row);
   /// `row[name]`, where the name is none of the row's fixed columns.
   Node* checkOpenCell(Node* row, Node* name, Span span);
-
-  // reading.cpp
-  plan::Table* stepRead(plan::Table* input, StepArguments& arguments);
-  plan::Table* stepReadLines(plan::Table* input, StepArguments& arguments);
-  ReadArguments checkReadArguments(const StepArguments& arguments);
-  Type addFileColumn(Type row, const ReadArguments& read);
-  Type checkFileColumns(const ast::Expr& columns);
-  plan::Table* addFiles(plan::ReadFiles step, Type row, const ReadArguments& read);
-  Node* checkOption(const StepArguments& arguments, std::string_view name, Node* otherwise);
-  Node* checkStringList(const ast::Expr& expr, const std::string& what);
 
   struct Alias {
     const ast::TypeAlias* declaration;

@@ -122,8 +122,8 @@ ColumnList StepChecker::checkAllColumns() {
   return columns;
 }
 
-bool StepChecker::requireFixed(Type row, const ColumnList& columns, const std::string& what) {
-  if (!types::hasOpenColumns(types::project(row, columns))) return true;
+bool StepChecker::requireFixed(Type row, const std::string& what) {
+  if (!types::hasOpenColumns(row)) return true;
   refuse(make_.span(), what + " cannot have open columns", kOpenColumnsHint);
   return false;
 }
@@ -132,7 +132,7 @@ bool StepChecker::requireKeys(Type row, const ColumnList& columns, Span span) {
   const Type key = types::project(row, columns);
   if (!types::isOrdered(key))
     refuse(span, "cannot group by " + code(key), "a set or a dict cannot be a key; use a sorted list");
-  return types::isOrdered(key) && requireFixed(row, columns, "a key");
+  return types::isOrdered(key) && requireFixed(key, "a key");
 }
 
 std::vector<plan::SortColumn> StepChecker::checkSortColumns(const ast::Expr* sort, Type row) {

@@ -21,9 +21,7 @@ Table* StepChecker::unite() {
   Table* other = checkOtherTable(*given("other"));
   if (other == nullptr) return nullptr;
   const Type left = input_->row;
-  if (!requireFixed(left, columnsBut(left), "a `union`") ||
-      !requireFixed(other->row, columnsBut(other->row), "a `union`"))
-    return nullptr;
+  if (!requireFixed(left, "a `union`") || !requireFixed(other->row, "a `union`")) return nullptr;
   std::vector<Type> parts = left->parts;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const std::optional<std::size_t> twin = other->row->fieldIndex(left->names[i]);
@@ -94,10 +92,9 @@ Table* StepChecker::join() {
   if (!arguments_->expect({"other", "on", "right_on", "how"}, 1)) return nullptr;
   Table* other = checkOtherTable(*given("other"));
   const std::optional<rt::JoinKind> kind = checkJoinKind();
-  if (other == nullptr || !kind || !requireFixed(other->row, columnsBut(other->row), "the right side of a join"))
-    return nullptr;
+  if (other == nullptr || !kind || !requireFixed(other->row, "the right side of a join")) return nullptr;
   plan::Join step{.kind = *kind};
-  if (step.keepsAllRight()) requireFixed(input_->row, columnsBut(input_->row), "a join that can lack its left side");
+  if (step.keepsAllRight()) requireFixed(input_->row, "a join that can lack its left side");
   const JoinKeys keys = checkJoinKeys(other->row);
   Table* left = addJoinKey(input_, keys.left, keys.types);
   Table* right = addJoinKey(other, keys.right, keys.types);

@@ -81,9 +81,8 @@ Table* StepChecker::extractKv() {
         addGlobal(callLibrary("_numbers_of_keys", {make_.read(keys), make_.string(input->names[column])})));
 
   Table* wide = addMap(input_, "extract_kv", [&](Variable* row) {
-    Variable* cells = make_.variable("", types::list(types::tuple({types::integer(), type})), true);
-    checker_.facts_[cells].region = checker_.frame_.region;
-    Nodes statements{make_.let(cells, make_.zero(cells->type))};
+    Nodes statements;
+    Variable* cells = addLocal(make_.zero(types::list(types::tuple({types::integer(), type}))), statements);
     for (const auto [column, numbering] : std::views::zip(columns, numbers)) {
       statements.push_back(make_.whenPresent(make_.field(make_.read(row), column), [&](Node* text) {
         std::vector<Argument> arguments;
@@ -121,9 +120,8 @@ Table* StepChecker::toKv() {
   }
 
   return addMap(input_, "to_kv", [&](Variable* row) {
-    Variable* text = make_.variable("", types::string(), true);
-    checker_.facts_[text].region = checker_.frame_.region;
-    Nodes statements{make_.let(text, make_.string(""))};
+    Nodes statements;
+    Variable* text = addLocal(make_.string(""), statements);
     for (const std::size_t column : columns) {
       statements.push_back(forEachCell(row, column, false, [&](Node* key, Node* value) {
         return callLibrary("_append_pair",

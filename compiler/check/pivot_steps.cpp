@@ -77,7 +77,7 @@ Table* StepChecker::pivotTable() {
   const std::vector<AggregateName> aggregates = checkAggregateNames();
   // Here, where the names of columns are not in scope.
   fillValue();
-  if (given("values") == nullptr) requireFixed(row, columnsBut(row), "the input of a `pivot_table` without `values=`");
+  if (given("values") == nullptr) requireFixed(row, "the input of a `pivot_table` without `values=`");
   if (hasFailed()) return nullptr;
   if (values.empty() || aggregates.empty())
     return refuse(make_.span(), "there are no values to aggregate", "name their columns with `values=`");
@@ -106,7 +106,7 @@ Table* StepChecker::pivot() {
   const ColumnList rows = columnsOption("rows");
   const ColumnList keys = columnsOption("columns");
   const ColumnList values = columnsOption("values", columnsBut(input_->row, {rows, keys}));
-  if (hasFailed() || !requireFixed(input_->row, values, "the values of `pivot`")) return nullptr;
+  if (hasFailed() || !requireFixed(types::project(input_->row, values), "the values of `pivot`")) return nullptr;
   if (keys.empty() || values.empty())
     return refuse(make_.span(), "`pivot` needs a column in `columns=` and one in `values=`");
 
@@ -182,9 +182,7 @@ Table* StepChecker::spread(Table* cells, std::size_t rowCount, std::size_t keyCo
     made.copy(make_, key);
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const Type type = checker_.plan_.open.at(fields[i]).type;
-      Variable* list = make_.variable("", types::list(types::tuple({types::integer(), type})), true);
-      checker_.facts_[list].region = checker_.frame_.region;
-      statements.push_back(make_.let(list, make_.zero(list->type)));
+      Variable* list = addLocal(make_.zero(types::list(types::tuple({types::integer(), type}))), statements);
       additions.push_back(make_.whenPresent(make_.field(make_.read(row), rowCount + keyCount + i), [&](Node* value) {
         return callLibrary("_add_cell",
                            {make_.read(list), make_.read(number), checker_.require(value, type, "a cell")});

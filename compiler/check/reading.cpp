@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <ranges>
-#include "compiler/check/checker.h"
 #include "compiler/check/json.h"
-#include "compiler/check/step_arguments.h"
+#include "compiler/check/step_checker.h"
 #include "compiler/tree/shapes.h"
 #include "runtime/columns/read_options.h"
 
 namespace millrace::check {
 
 using namespace tree;
+using plan::Table;
 
 namespace {
 
@@ -28,98 +28,90 @@ bool hasError(const ReadArguments& read) {
 
 }  // namespace
 
-Node* Checker::checkStringList(const ast::Expr& expr, const std::string& what) {
+Node* StepChecker::checkStringList(std::string_view parameter, const std::string& what) {
   const Type list = types::list(types::string());
-  Node* value = checkValue(expr);
-  if (types::present(value->type)->is(Kind::List)) return require(value, list, what);
-  Node* item = require(value, types::string(), what);
-  return item->isError() ? item : at(expr.span).node(MakeContainer{}, list, {item});
+  Node* value = checker_.checkValue(*given(parameter));
+  if (types::present(value->type)->is(Kind::List)) return checker_.require(value, list, what);
+  Node* item = checker_.require(value, types::string(), what);
+  return item->isError() ? item : make_.at(spanOf(parameter)).node(MakeContainer{}, list, {item});
 }
 
-ReadArguments Checker::checkReadArguments(const StepArguments& arguments) {
+ReadArguments StepChecker::checkReadArguments() {
   using Option = rt::OptionInfo::Kind;
-  ReadArguments read{.span = arguments.span(),
-                     .options = {{"source", checkStringList(*arguments["source"], "the source")}}};
+  ReadArguments read{.span = make_.span(), .options = {{"source", checkStringList("source", "the source")}}};
   for (const auto& [name, kind, isForLines] : rt::kReadOptions) {
-    const ast::Expr* given = arguments[name];
-    if (given == nullptr) continue;
+    if (given(name) == nullptr) continue;
     const Type scalar = kind == Option::Flag ? types::boolean() : types::integer();
     read.options[std::string(name)] =
-        kind == Option::Texts
-            ? checkStringList(*given, code(name))
-            : require(checkValue(*given), kind == Option::Text ? types::string() : scalar, code(name));
+        kind == Option::Texts ? checkStringList(name, code(name))
+                              : checker_.require(checker_.checkValue(*given(name)),
+                                                 kind == Option::Text ? types::string() : scalar, code(name));
   }
   return read;
 }
 
-Type Checker::addFileColumn(Type row, const ReadArguments& read) {
-  const auto given = read.options.find("file_column");
-  if (given == read.options.end() || given->second->isError() || !row->is(Kind::Record)) return row;
-  const Node* constant = constantOf(given->second);
-  if (constant == nullptr || !constant->is<Constant>() || constant->equals({""}))
-    return refuse(given->second->span, "`file_column` must be a constant name, since it decides the columns")->type;
-  const auto& name = std::get<std::string>(constant->as<Constant>()->value);
-  if (row->fieldIndex(name))
-    return refuse(given->second->span, "there is a column " + code(name) + " already",
-                  "give `file_column` another name")
+Type StepChecker::addFileColumn(Type row, const ReadArguments& read) {
+  const auto column = read.options.find("file_column");
+  if (column == read.options.end() || column->second->isError() || !row->is(Kind::Record)) return row;
+  const auto* name = constantIn<std::string>(checker_.constantOf(column->second));
+  const Span span = column->second->span;
+  if (name == nullptr || name->empty())
+    return checker_.refuse(span, "`file_column` must be a constant name, since it decides the columns")->type;
+  if (row->fieldIndex(*name))
+    return checker_.refuse(span, "there is a column " + code(*name) + " already", "give `file_column` another name")
         ->type;
   TypeInfo longer = *row;
   longer.parts.push_back(types::string());
-  longer.names.push_back(name);
+  longer.names.push_back(*name);
   return types::intern(std::move(longer));
 }
 
-plan::Table* Checker::addFiles(plan::ReadFiles step, Type row, const ReadArguments& read) {
-  const Make make = at(read.span);
+Table* StepChecker::addFiles(plan::ReadFiles step, Type row, const ReadArguments& read) {
   step.source = read.options.at("source")->span.text();
   step.options = read.options;
-  plan::Table* table =
-      addTable(std::move(step), nullptr, requireModest(addFileColumn(row, read), read.span), read.span);
-  if (table == nullptr || hasError(read)) return nullptr;
-  frame_.step->setup.push_back(make.give(table->id, read.options));
-  frame_.step->setup.push_back(make.primitive(
-      "rt_declare_read", types::unit(), {make.integer(table->id), make.node(IsRescanned{table}, types::boolean())}));
-  return table;
+  row = checker_.requireModest(addFileColumn(row, read), read.span);
+  Table* files = checker_.addTable(std::move(step), nullptr, row, read.span);
+  if (files == nullptr || hasError(read)) return nullptr;
+  step_.setup.push_back(make_.give(files->id, read.options));
+  runNow("rt_declare_read", {make_.integer(files->id), make_.node(IsRescanned{files}, types::boolean())});
+  return files;
 }
 
-Type Checker::checkFileColumns(const ast::Expr& columns) {
-  const Type row = resolveType(columns);
+Type StepChecker::checkFileColumns(const ast::Expr& columns) {
+  const Type row = checker_.resolveType(columns);
   if (row->is(Kind::Error)) return row;
   if (!row->is(Kind::Record) || row->names.empty()) {
-    return refuse(columns.span, "`columns` needs the names and types of the columns",
-                  "write them like `columns=(name: string, age: int?)`")
-        ->type;
+    refuse(columns.span, "`columns` needs the names and types of the columns",
+           "write them like `columns=(name: string, age: int?)`");
+    return types::error();
   }
   for (const Type column : row->parts) {
-    if (!canParseJson(column)) report(columns.span, "a column of a file cannot be read as " + code(column));
+    if (!canParseJson(column)) refuse(columns.span, "a column of a file cannot be read as " + code(column));
   }
   return row;
 }
 
-plan::Table* Checker::stepRead(plan::Table* /*input*/, StepArguments& arguments) {
-  if (!arguments.expect(parametersOf(false), 1)) return nullptr;
-  const ReadArguments read = checkReadArguments(arguments);
+Table* StepChecker::read() {
+  if (!arguments_->expect(parametersOf(false), 1)) return nullptr;
+  const ReadArguments arguments = checkReadArguments();
+  if (const ast::Expr* declared = given("columns")) return addFiles({}, checkFileColumns(*declared), arguments);
   ColumnFinder::Columns columns{.row = types::error()};
-  if (const ast::Expr* declared = arguments["columns"]) {
-    columns.row = checkFileColumns(*declared);
-  } else if (!isCheckingUnused_ && !hasError(read)) {
-    columns = finder_.find(read);
+  if (!checker_.isCheckingUnused_ && !hasError(arguments)) columns = checker_.finder_.find(arguments);
+  Table* files = addFiles({.isGuessed = columns.guess.has_value()}, columns.row, arguments);
+  if (files == nullptr) return nullptr;
+  if (columns.guess) {
+    step_.setup.push_back(checker_.finder_.declare(*files, *columns.guess));
+  } else {
+    runNow("rt_expect_written", {make_.integer(files->id), make_.string(rt::pack(types::shapeOf(columns.row)))});
   }
-  plan::Table* table = addFiles({.isGuessed = columns.guess.has_value()}, columns.row, read);
-  if (table == nullptr || arguments["columns"] != nullptr) return table;
-  const Make make = at(read.span);
-  frame_.step->setup.push_back(
-      columns.guess ? finder_.declare(*table, *columns.guess)
-                    : make.primitive("rt_expect_written", types::unit(),
-                                     {make.integer(table->id), make.string(rt::pack(types::shapeOf(columns.row)))}));
-  return table;
+  return files;
 }
 
-plan::Table* Checker::stepReadLines(plan::Table* /*input*/, StepArguments& arguments) {
-  if (!arguments.expect(parametersOf(true), 1)) return nullptr;
-  ReadArguments read = checkReadArguments(arguments);
-  read.options["lines"] = at(read.span).boolean(true);
-  return addFiles({}, types::of(Kind::Record, {types::string()}, {"line"}), read);
+Table* StepChecker::readLines() {
+  if (!arguments_->expect(parametersOf(true), 1)) return nullptr;
+  ReadArguments arguments = checkReadArguments();
+  arguments.options["lines"] = make_.boolean(true);
+  return addFiles({}, types::of(Kind::Record, {types::string()}, {"line"}), arguments);
 }
 
 }  // namespace millrace::check

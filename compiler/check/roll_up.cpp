@@ -57,22 +57,16 @@ Table* StepChecker::addSettling(Table* rows, const ColumnList& key, const std::m
   const Type row = rows->row;
   const std::size_t flag = row->parts.size() - 1;
   return addReduce(rows, {.group = key}, "settle_sums", [&](Variable* /*key*/, Variable* group) {
-    const auto local = [&](Nodes& out, Node* value) {
-      Variable* variable = make_.variable("", value->type, true);
-      checker_.facts_[variable].region = checker_.frame_.region;
-      out.push_back(make_.let(variable, value));
-      return variable;
-    };
     Nodes statements;
-    Variable* restCount = local(statements, make_.integer(0));
+    Variable* restCount = addLocal(make_.integer(0), statements);
     Variable* each = make_.variable("row", row);
     Variable* number = make_.variable("", types::integer());
-    Variable* first = local(statements, make_.node(Item{}, row, {make_.read(group), make_.integer(0)}));
+    Variable* first = addLocal(make_.node(Item{}, row, {make_.read(group), make_.integer(0)}), statements);
     NewRow settled = NewRow().copy(make_, each);
     NewRow rest = NewRow().copy(make_, first);
     rest.fields[flag] = make_.boolean(true);
     for (const auto [column, isSum] : areSums) {
-      Variable* parts = local(statements, make_.zero(types::list(types::real())));
+      Variable* parts = addLocal(make_.zero(types::list(types::real())), statements);
       Variable* term = make_.variable("row", row);
       Node* add = make_.whenPresent(make_.field(make_.read(term), column), [&](Node* value) {
         return make_.statement(Intrinsic{Intrinsic::Kind::ListPush}, {make_.read(parts), value});

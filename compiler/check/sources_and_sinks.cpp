@@ -14,11 +14,6 @@ constexpr std::int64_t kRowsShown = 20;
 
 }  // namespace
 
-Node* Checker::checkOption(const StepArguments& arguments, std::string_view name, Node* otherwise) {
-  const ast::Expr* given = arguments[name];
-  return given == nullptr ? otherwise : require(checkValue(*given), otherwise->type, code(name));
-}
-
 Table* StepChecker::table() {
   if (!arguments_->expect({"rows"}, 1)) return nullptr;
   Node* rows = checker_.checkValue(*given("rows"));
@@ -72,7 +67,7 @@ Node* StepChecker::gather(Table* input, Type container, const std::function<Node
 }
 
 Node* StepChecker::assignTo(const TableVariable& variable) {
-  if (!requireFixed(input_->row, columnsBut(input_->row), "a `var` table")) return make_.error();
+  if (!requireFixed(input_->row, "a `var` table")) return make_.error();
   Node* assignment = withStoredRows(convertRows(input_, variable.row, "the `var`"), [&](const plan::Sink& sink) {
     return make_.primitive("rt_share_rows", types::unit(), {make_.integer(variable.id), make_.integer(sink.id)});
   });
@@ -80,7 +75,7 @@ Node* StepChecker::assignTo(const TableVariable& variable) {
 }
 
 Node* StepChecker::gatherRows() {
-  if (!requireFixed(input_->row, columnsBut(input_->row), "a list of rows")) return nullptr;
+  if (!requireFixed(input_->row, "a list of rows")) return nullptr;
   return gather(input_, types::list(input_->row), [&](Variable* row) { return make_.read(row); });
 }
 

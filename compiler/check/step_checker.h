@@ -73,7 +73,8 @@ class StepChecker {
   [[nodiscard]] bool hasFailed() const { return checker_.diagnostics_.size() != errorsBefore_; }
   /// Reports, and gives null.
   Table* refuse(Span span, std::string message, std::string hint = "");
-  Node* option(std::string_view name, Node* otherwise) { return checker_.checkOption(*arguments_, name, otherwise); }
+  /// The argument of this name, as a value of the type of `otherwise`.
+  Node* option(std::string_view name, Node* otherwise);
   /// An option that decides the step's columns, and so must be a constant.
   template <typename T>
   T constantOption(std::string_view name, Node* otherwise) {
@@ -90,8 +91,13 @@ class StepChecker {
   }
   Table* checkOtherTable(const ast::Expr& expr);
   Table* addTable(decltype(Table::step) step, Table* input, Type row);
+  /// For the body of a mapper or reducer that the step writes.
+  Frame frameFor(tree::Function* block);
+  /// A `var` of that body, which `statements` declares.
+  Variable* addLocal(Node* value, Nodes& statements);
   tree::Function* defineRowFunction(const std::string& name, Type row, const RowCode& body);
-  /// Of the rows that `mapper` emits.
+  /// Of the rows that the step's `block` emits.
+  Table* addBlockStep(decltype(Table::step) step, Table* input, const tree::Function& block);
   Table* addMapper(Table* input, tree::Function* mapper, bool isOneToOne = false);
   Table* addMap(Table* input, const std::string& name, const RowCode& body);
   /// A step that makes one row of each.
@@ -114,7 +120,8 @@ class StepChecker {
   std::optional<std::vector<std::string>> columnsMeantBy(const std::string& name, const ast::Expr& expr, Type row);
   std::vector<plan::SortColumn> checkSortColumns(const ast::Expr* sort, Type row);
   bool requireKeys(Type row, const ColumnList& columns, Span span);
-  bool requireFixed(Type row, const ColumnList& columns, const std::string& what);
+  /// False, with an error about `what`, if the row has open columns.
+  bool requireFixed(Type row, const std::string& what);
   /// The items of a constant list, or the one constant.
   std::vector<const Node*> checkConstants(const ast::Expr& expr, const std::string& what);
   Node* checkNewColumn(const ast::Argument& argument);
@@ -229,9 +236,16 @@ class StepChecker {
   /// Each row has a last column that says whether it is a rest.
   Table* addSettling(Table* rows, const ColumnList& key, const std::map<std::size_t, Variable*>& areSums);
 
+  // reading.cpp
+  Table* read();
+  Table* readLines();
+  ReadArguments checkReadArguments();
+  Node* checkStringList(std::string_view parameter, const std::string& what);
+  Type checkFileColumns(const ast::Expr& columns);
+  Type addFileColumn(Type row, const ReadArguments& read);
+  Table* addFiles(plan::ReadFiles step, Type row, const ReadArguments& read);
+
   // sources_and_sinks.cpp
-  Table* read() { return checker_.stepRead(nullptr, *arguments_); }
-  Table* readLines() { return checker_.stepReadLines(nullptr, *arguments_); }
   Table* table();
 
   Node* show();

@@ -177,6 +177,11 @@ Table* StepChecker::refuse(Span span, std::string message, std::string hint) {
   return nullptr;
 }
 
+Node* StepChecker::option(std::string_view name, Node* otherwise) {
+  if (given(name) == nullptr) return otherwise;
+  return checker_.require(checker_.checkValue(*given(name)), otherwise->type, code(name));
+}
+
 const Node* StepChecker::requireConstant(const Node* value, const Node* otherwise, const std::string& what) {
   if (const Node* constant = checker_.constantOf(value)) return constant;
   if (!value->isError())
@@ -213,42 +218,43 @@ Table* StepChecker::addTable(decltype(Table::step) step, Table* input, Type row)
   return input == nullptr ? nullptr : checker_.addTable(std::move(step), input, row, make_.span());
 }
 
+Frame StepChecker::frameFor(Function* block) {
+  return {.scope = checker_.frame_.scope, .function = block, .region = ++checker_.regionCount_, .step = &step_};
+}
+
+Variable* StepChecker::addLocal(Node* value, Nodes& statements) {
+  Variable* local = make_.variable("", value->type, /*isMutable=*/true);
+  checker_.facts_[local].region = checker_.frame_.region;
+  statements.push_back(make_.let(local, value));
+  return local;
+}
+
 Function* StepChecker::defineRowFunction(const std::string& name, Type row, const RowCode& body) {
   Function* function = make_.function(name, {make_.variable("row", row)});
-  Frame& frame = checker_.frame_;
-  const Temporarily inside(
-      frame, Frame{.scope = frame.scope, .function = function, .region = ++checker_.regionCount_, .step = &step_});
-  const InnerScope columns(frame, function->parameters.front());
+  const Temporarily inside(checker_.frame_, frameFor(function));
+  const InnerScope columns(checker_.frame_, function->parameters.front());
   checker_.bind({.text = "row"}, function->parameters.front());
   function->body = body(function->parameters.front());
   return function;
 }
 
-namespace {
-
-Type rowEmittedBy(const Function& block) {
-  const Node* emit = find(block.body, [](const Node& node) { return node.is<Emit>(); });
-  return emit == nullptr ? types::error() : emit->operands.front()->type;
-}
-
-const std::string* repeatedName(Type row) {
+Table* StepChecker::addBlockStep(decltype(Table::step) step, Table* input, const Function& block) {
+  const Node* emit = find(block.body, &Node::is<Emit>);
+  if (hasFailed() || emit == nullptr || emit->operands.front()->isError()) return nullptr;
+  const Type row = emit->operands.front()->type;
   std::set<std::string_view> seen;
-  const auto found =
-      std::ranges::find_if(row->names, [&](const std::string& name) { return !seen.insert(name).second; });
-  return found == row->names.end() ? nullptr : &*found;
+  for (const std::string& name : row->names) {
+    if (!seen.insert(name).second)
+      return refuse(make_.span(), "the column " + code(name) + " would appear twice",
+                    "`rename` or `drop` one of them first");
+  }
+  requireNoClash(input->row, row);
+  return addTable(std::move(step), input, row);
 }
-
-}  // namespace
 
 Table* StepChecker::addMapper(Table* input, Function* mapper, bool isOneToOne) {
-  const Type row = rowEmittedBy(*mapper);
-  if (hasFailed() || row->is(Kind::Error)) return nullptr;
-  if (row->parts.empty()) return refuse(make_.span(), "this leaves no columns");
-  if (const std::string* name = repeatedName(row))
-    return refuse(make_.span(), "the column " + code(*name) + " would appear twice",
-                  "`rename` or `drop` one of them first");
-  requireNoClash(input->row, row);
-  return addTable(plan::Map{.mapper = mapper, .isOneToOne = isOneToOne}, input, row);
+  Table* mapped = addBlockStep(plan::Map{.mapper = mapper, .isOneToOne = isOneToOne}, input, *mapper);
+  return mapped != nullptr && mapped->row->parts.empty() ? refuse(make_.span(), "this leaves no columns") : mapped;
 }
 
 Table* StepChecker::addMap(Table* input, const std::string& name, const RowCode& body) {
@@ -298,17 +304,10 @@ Table* StepChecker::addReduce(Table* input, plan::Reduce step, const std::string
   step.isBuiltIn = true;
   Function* reducer = step.reducer = make_.function(name, {key, rows});
   {
-    Frame& frame = checker_.frame_;
-    const Temporarily inside(
-        frame, Frame{.scope = frame.scope, .function = reducer, .region = ++checker_.regionCount_, .step = &step_});
+    const Temporarily inside(checker_.frame_, frameFor(reducer));
     reducer->body = body(key, rows);
   }
-  const Type row = rowEmittedBy(*reducer);
-  if (const std::string* twice = repeatedName(row))
-    return refuse(make_.span(), "the column " + code(*twice) + " would appear twice");
-  if (hasFailed()) return nullptr;
-  requireNoClash(input->row, row);
-  return addTable(std::move(step), input, row);
+  return addBlockStep(std::move(step), input, *reducer);
 }
 
 }  // namespace millrace::check

@@ -81,7 +81,7 @@ rt::WriteMode StepChecker::checkMode() {
                                         "a batch again replaces its share"
                                       : "");
   }
-  if (mode != Replace) requireFixed(input_->row, columnsBut(input_->row), "an output with a `mode=`");
+  if (mode != Replace) requireFixed(input_->row, "an output with a `mode=`");
   return mode;
 }
 
