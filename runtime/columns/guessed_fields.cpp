@@ -7,6 +7,7 @@
 #include <limits>
 #include "runtime/columns/fields.h"
 #include "runtime/columns/value_text.h"
+#include "runtime/values/ascii.h"
 
 namespace millrace::rt {
 namespace {
@@ -23,7 +24,7 @@ constexpr auto kPowersOfFive = [] {
   return powers;
 }();
 
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
+using ascii::isDigit;
 
 Str withoutSpaces(Str text) {
   while (text.size != 0 && text.data[0] == ' ') text = {.data = text.data + 1, .size = text.size - 1};

@@ -4,6 +4,7 @@
 #include <array>
 #include "runtime/time/spellings.h"
 #include "runtime/time/time_reader.h"
+#include "runtime/values/ascii.h"
 
 namespace millrace::rt {
 
@@ -25,13 +26,6 @@ class Respelt {
   std::size_t size_ = 0;
 };
 
-std::string_view takeDigits(std::string_view& text) {
-  const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
-  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, isDigit));
-  text.remove_prefix(digits.size());
-  return digits;
-}
-
 /// Writes the number with a point for its mark, and without the marks between groups of three digits.
 bool respellNumber(std::string_view text, char mark, Respelt& out) {
   const std::string_view otherMark = mark == ',' ? "." : ",";
@@ -40,12 +34,12 @@ bool respellNumber(std::string_view text, char mark, Respelt& out) {
   const std::size_t start = std::min(text.find_first_not_of(" +-"), text.size());
   out.add(text.substr(0, start));
   text.remove_prefix(start);
-  const std::string_view first = takeDigits(text);
+  const std::string_view first = ascii::takeDigits(text);
   out.add(first);
   const auto* between = std::ranges::find_if(groupMarks, [&](auto each) { return text.starts_with(each); });
   while (between != groupMarks.end() && text.starts_with(*between)) {
     text.remove_prefix(between->size());
-    const std::string_view group = takeDigits(text);
+    const std::string_view group = ascii::takeDigits(text);
     if (first.empty() || first.size() > 3 || first.front() == '0' || group.size() != 3) return false;
     out.add(group);
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/json/walker.h"
+#include "runtime/values/ascii.h"
 #include "runtime/values/text_builder.h"
 
 namespace millrace::rt {
@@ -22,11 +23,10 @@ struct LoggedMember {
 
 bool isName(std::string_view key) {
   constexpr std::size_t kLongest = 60;
-  const auto isDigit = [](char byte) { return byte >= '0' && byte <= '9'; };
-  const auto isLetter = [](unsigned char byte) { return byte == '_' || byte >= 0x80 || ((byte | 0x20U) - 'a') < 26; };
-  return !key.empty() && key.size() <= kLongest && !isDigit(key.front()) && std::ranges::all_of(key, [&](char byte) {
-    return isDigit(byte) || isLetter(static_cast<unsigned char>(byte));
-  });
+  const auto fits = [](char c) {
+    return ascii::isAlphanumeric(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80;
+  };
+  return !key.empty() && key.size() <= kLongest && !ascii::isDigit(key.front()) && std::ranges::all_of(key, fits);
 }
 
 /// The keys and indices that lead to where a Walker is.

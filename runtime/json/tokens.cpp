@@ -3,12 +3,13 @@
 #include <string_view>
 
 #include "runtime/json/walker.h"
+#include "runtime/values/ascii.h"
 
 namespace millrace::rt {
 namespace {
 
 std::int64_t digitsEnd(Str text, std::int64_t at) {
-  while (at < text.size && text.data[at] >= '0' && text.data[at] <= '9') ++at;
+  while (at < text.size && ascii::isDigit(text.data[at])) ++at;
   return at;
 }
 

@@ -8,7 +8,7 @@
 #include <expected>
 #include <string>
 
-#include "runtime/text/ascii.h"
+#include "runtime/values/ascii.h"
 #include "runtime/values/text.h"
 #include "runtime/values/text_builder.h"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "runtime/text/ascii.h"
+#include "runtime/values/ascii.h"
 
 namespace millrace::rt {
 namespace {

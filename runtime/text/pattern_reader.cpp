@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/abi/task.h"
-#include "runtime/text/ascii.h"
+#include "runtime/values/ascii.h"
 #include "runtime/values/utf8.h"
 
 namespace millrace::rt {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/text/ascii.h"
+#include "runtime/values/ascii.h"
 #include "runtime/values/text.h"
 #include "runtime/values/text_builder.h"
 

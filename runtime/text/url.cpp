@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "runtime/text/ascii.h"
+#include "runtime/values/ascii.h"
 #include "runtime/values/text.h"
 #include "runtime/values/text_builder.h"
 

@@ -50,7 +50,7 @@ bool scanEpoch(TimeScanner& in, std::int64_t& seconds) {
 }
 
 bool scanLiteral(TimeScanner& in, const char& literal) {
-  if (!TimeScanner::isSpace(literal)) return in.take(literal) || in.take(std::string_view(&literal, 1));
+  if (!ascii::isSpace(literal)) return in.take(literal) || in.take(std::string_view(&literal, 1));
   in.spaces();
   return true;
 }

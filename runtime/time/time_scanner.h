@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include "runtime/values/ascii.h"
 
 namespace millrace::rt {
 
@@ -52,7 +53,7 @@ class TimeScanner {
   /// One or more.
   bool spaces() {
     const char* start = at_;
-    while (!atEnd() && isSpace(*at_)) ++at_;
+    while (!atEnd() && ascii::isSpace(*at_)) ++at_;
     return at_ != start;
   }
 
@@ -138,7 +139,6 @@ class TimeScanner {
   /// A name of UTC.
   bool utc() { return take("UTC") || take("GMT"); }
 
-  static bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
   static char lower(char c) { return static_cast<char>(c >= 'A' && c <= 'Z' ? c | 0x20 : c); }
 
  private:

@@ -18,7 +18,7 @@ struct Batch {
   auto operator<=>(const Batch&) const = default;
 };
 
-/// What one state of a roll-up is made of. docs/roll-ups.md has its format.
+/// What one state of a roll-up is made of. docs/updating.md has its format.
 struct Manifest {
   /// `place` is for messages. Throws JobError.
   [[nodiscard]] static Manifest parse(const std::string& text, const std::string& place);

@@ -1,4 +1,5 @@
 #include "runtime/values/decimal_text.h"
+#include "runtime/values/ascii.h"
 
 #include <algorithm>
 #include <array>
@@ -23,20 +24,8 @@ struct Spelling {
   }
 };
 
-bool takeOneOf(std::string_view& text, std::string_view characters) {
-  if (text.empty() || !characters.contains(text.front())) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
 /// True for a minus.
-bool takeSign(std::string_view& text) { return !takeOneOf(text, "+") && takeOneOf(text, "-"); }
-
-std::string_view takeDigits(std::string_view& text) {
-  const std::string_view taken(text.begin(), std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; }));
-  text.remove_prefix(taken.size());
-  return taken;
-}
+bool takeSign(std::string_view& text) { return ascii::takeOneOf(text, "+-") == '-'; }
 
 void skipSpaces(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\n\v\f\r"), text.size()));
@@ -46,11 +35,11 @@ std::optional<Spelling> scan(std::string_view text) {
   // Beyond the size of any text, so that no digits can make up for it.
   constexpr std::int64_t kFarthest = std::int64_t{1} << 40;
   skipSpaces(text);
-  Spelling number{.isNegative = takeSign(text), .whole = takeDigits(text)};
-  if (takeOneOf(text, ".")) number.fraction = takeDigits(text);
-  if (takeOneOf(text, "eE")) {
+  Spelling number{.isNegative = takeSign(text), .whole = ascii::takeDigits(text)};
+  if (ascii::takeOneOf(text, ".") != 0) number.fraction = ascii::takeDigits(text);
+  if (ascii::takeOneOf(text, "eE") != 0) {
     const bool isNegative = takeSign(text);
-    const std::string_view exponent = takeDigits(text);
+    const std::string_view exponent = ascii::takeDigits(text);
     if (exponent.empty()) return std::nullopt;
     for (const char c : exponent) number.exponent = std::min((number.exponent * 10) + (c - '0'), kFarthest);
     if (isNegative) number.exponent = -number.exponent;

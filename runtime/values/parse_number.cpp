@@ -7,16 +7,15 @@
 #include <cmath>
 #include <string_view>
 
+#include "runtime/values/ascii.h"
 #include "runtime/values/powers_of_ten.h"
 
 namespace millrace::rt {
 namespace {
 
-bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
 std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
+  while (!text.empty() && ascii::isSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && ascii::isSpace(text.back())) text.remove_suffix(1);
   return text;
 }
 
