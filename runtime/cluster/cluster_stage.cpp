@@ -36,7 +36,7 @@ class ClusterStage {
       return;
     }
     Dataset records;
-    outlet.accept = addingTo(records);
+    outlet.accept = Round::addingTo(records);
     runFeeds(0, feedsOf(stage_).size(), outlet);
     if (stage_.to != Stage::To::Kept) {
       cluster_.waiting[id] = std::move(records);
@@ -54,13 +54,6 @@ class ClusterStage {
     std::optional<std::int64_t> rowsLeft;
     bool isDone = false;
   };
-
-  static Round::Accept addingTo(Dataset& records) {
-    return [&records](Report& /*report*/, Slice slice) {
-      if (slice.yield.bytes != 0) records.push_back(std::move(slice));
-      return true;
-    };
-  }
 
   [[nodiscard]] Round roundFor(RoundOrder order) const {
     return {job_, cluster_.spark, cluster_.sizes, std::move(order)};
@@ -151,10 +144,9 @@ class ClusterStage {
     round.needsGlobals = true;
     round.rowsLeft = outlet.rowsLeft;
     round.onProgress = [&](const TaskPlan& task) { job_.watcher.advance(feed, task.bytes); };
-    std::uint64_t bytes = 0;
-    for (const TaskPlan& task : tasks) bytes += task.bytes;
     Task unused;
-    job_.watcher.beginFeed(feed, feed.from == From::Files ? job_.files.at(feed.id).list->totalBytes() : bytes, unused);
+    job_.watcher.beginFeed(feed, feed.from == From::Files ? job_.files.at(feed.id).list->totalBytes() : bytesIn(tasks),
+                           unused);
 
     std::optional<bool> wantsMore;
     if (feed.from == From::Items && !tasks.empty()) {
@@ -172,7 +164,7 @@ class ClusterStage {
   void runSortedJoin(std::size_t index, Outlet& outlet) {
     const Feed& feed = stage_.feeds[index];
     Dataset sides = roundFor({.work = Work::MarkRight}).collect(numbered(shareOut(takeWaiting(feed.id))));
-    Outlet left{.order = common_, .accept = addingTo(sides)};
+    Outlet left{.order = common_, .accept = Round::addingTo(sides)};
     left.order.marksLeft = true;
     std::exception_ptr error;
     try {

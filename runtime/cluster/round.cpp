@@ -199,18 +199,21 @@ bool Round::settle(Attempt attempt, const Accept& accept) {
   return true;
 }
 
-Dataset Round::collect(std::vector<TaskPlan> tasks) {
-  Dataset rows;
-  run(std::move(tasks), [&](Report& /*report*/, Slice slice) {
+Round::Accept Round::addingTo(Dataset& rows) {
+  return [&rows](Report& /*report*/, Slice slice) {
     if (slice.yield.bytes != 0) rows.push_back(std::move(slice));
     return true;
-  });
+  };
+}
+
+Dataset Round::collect(std::vector<TaskPlan> tasks) {
+  Dataset rows;
+  run(std::move(tasks), addingTo(rows));
   return rows;
 }
 
 std::vector<TaskPlan> Round::shuffle(std::vector<TaskPlan> tasks) {
-  std::uint64_t bytes = 0;
-  for (const TaskPlan& task : tasks) bytes += task.bytes;
+  const std::uint64_t bytes = bytesIn(tasks);
   const std::size_t count = order.splitters.size();
   const auto run = spark_.shuffle(sharedFrames(order, /*withGlobals=*/false), std::move(tasks), count);
   std::vector<TaskPlan> partitions;

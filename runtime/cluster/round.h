@@ -19,6 +19,8 @@ class Round {
  public:
   /// Takes a task's report and rows, and gives false if no more are wanted.
   using Accept = std::function<bool(Report&, Slice)>;
+  /// One that keeps all the rows.
+  [[nodiscard]] static Accept addingTo(Dataset& rows);
 
   Round(Job& job, SparkLink& spark, const ClusterTuning& sizes, RoundOrder asked)
       : order(std::move(asked)), job_(job), spark_(spark), sizes_(sizes) {}

@@ -34,6 +34,12 @@ std::uint64_t bytesIn(std::span<const Slice> slices) {
   return bytes;
 }
 
+std::uint64_t bytesIn(std::span<const TaskPlan> tasks) {
+  std::uint64_t bytes = 0;
+  for (const TaskPlan& task : tasks) bytes += task.bytes;
+  return bytes;
+}
+
 std::vector<Frame> TaskPlan::frames() const {
   std::vector<Frame> all{{.kind = Kind::TaskOrder, .piece = copyToPiece(wire::encode(order))}};
   for (const Slice& slice : inputs) {

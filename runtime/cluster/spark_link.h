@@ -39,6 +39,8 @@ struct TaskPlan {
   [[nodiscard]] std::vector<Frame> frames() const;
 };
 
+[[nodiscard]] std::uint64_t bytesIn(std::span<const TaskPlan> tasks);
+
 class SparkLink {
  public:
   explicit SparkLink(Channel& channel) : channel_(channel) {}
