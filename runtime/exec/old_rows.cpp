@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <ranges>
 #include "runtime/formats/csv_writer.h"
+#include "runtime/formats/quote_state.h"
+#include "runtime/formats/text_input.h"
 #include "runtime/storage/encoding.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/path_pattern.h"
@@ -60,15 +62,20 @@ std::vector<std::string> filesOf(const WriteOptions& options, const Staging& sta
 struct Ends {
   std::string start;
   char last = '\n';
+  /// If not, an open quote would swallow more lines, or their newlines would not go with its carriage returns.
+  bool takesMoreLines = true;
 };
 
 Ends endsOf(const WriteOptions& options, const Staging& staging, std::size_t startSize) {
+  const auto open = [&] { return decompress(openAsStaged(options.path, staging), options.compression, options.path); };
   Ends ends;
-  forEachPiece(*decompress(openAsStaged(options.path, staging), options.compression, options.path),
-               [&](std::string_view bytes) {
-                 ends.start += bytes.substr(0, startSize - ends.start.size());
-                 ends.last = bytes.back();
-               });
+  QuoteState quotes(isDelimited(options.format) ? std::optional('"') : std::nullopt, {options.separator});
+  forEachPiece(*open(), [&](std::string_view bytes) {
+    ends.start += bytes.substr(0, startSize - ends.start.size());
+    ends.last = bytes.back();
+    quotes.pass(bytes);
+  });
+  ends.takesMoreLines = !quotes.isInQuotes() && !hasOnlyReturns(*open(), options.path);
   return ends;
 }
 
@@ -130,7 +137,7 @@ ReadOptions findOldRows(Job& job, const WriteOptions& options, const Shape& row,
     const std::string header =
         csvRow(std::vector(std::from_range, row.parts | std::views::transform(&Shape::name)), options.separator);
     const Ends ends = endsOf(options, job.staging, header.size() + 4);
-    stays = startsAlike(ends.start, header, options);
+    stays = ends.takesMoreLines && startsAlike(ends.start, header, options);
     if (ends.last != '\n') given["ends_old_line"] = {"1"};
   }
   if (!old.source.empty()) requireSameColumns(job, old, row, options.path, !stays);

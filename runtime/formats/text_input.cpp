@@ -1,6 +1,7 @@
 #include "runtime/formats/text_input.h"
 
 #include <algorithm>
+#include "runtime/formats/quote_state.h"
 #include "runtime/formats/record_reader.h"
 #include "runtime/storage/converted_input.h"
 
@@ -13,18 +14,14 @@ class ReturnsAsNewlines final : public ConvertedInput {
  public:
   ReturnsAsNewlines(std::shared_ptr<RewindableInput> source, const std::string& name, const ReadOptions& options)
       : ConvertedInput(std::move(source), name),
-        quote_(options.quote),
-        fieldEnds_(options.separator ? std::string(1, *options.separator) : ",;\t|") {}
+        quotes_(options.quote, options.separator ? std::string(1, *options.separator) : ",;\t|") {}
 
  private:
   void convert(std::string_view& from, std::span<char>& into) override {
     for (; !from.empty() && !into.empty(); from.remove_prefix(1)) {
       const char byte = from.front();
-      // As in the scanner, a quote in the middle of a plain field is text.
-      const bool isMark = byte == quote_ && (isInQuotes_ || mayOpenQuotes_);
-      isInQuotes_ = isInQuotes_ != isMark;
-      mayOpenQuotes_ = isMark || byte == '\r' || byte == '\n' || fieldEnds_.contains(byte);
-      if (!std::exchange(endedLine_, byte == '\r' && !isInQuotes_) || byte != '\n') {
+      quotes_.pass(byte);
+      if (!std::exchange(endedLine_, byte == '\r' && !quotes_.isInQuotes()) || byte != '\n') {
         into.front() = endedLine_ ? '\n' : byte;
         into = into.subspan(1);
       }
@@ -32,12 +29,11 @@ class ReturnsAsNewlines final : public ConvertedInput {
   }
   void finish(std::string_view /*rest*/, std::span<char>& /*into*/) override {}
 
-  std::optional<char> quote_;
-  std::string fieldEnds_;
-  bool isInQuotes_ = false;
-  bool mayOpenQuotes_ = true;
+  QuoteState quotes_;
   bool endedLine_ = false;
 };
+
+}  // namespace
 
 bool hasOnlyReturns(Input& input, const std::string& name) {
   constexpr std::size_t kLongLine = std::size_t{64} << 10;
@@ -46,8 +42,6 @@ bool hasOnlyReturns(Input& input, const std::string& name) {
   const bool hasNewline = line.size() + (reader.window().addedNewline() ? 1 : 0) < reader.window().size();
   return !hasNewline && line.contains('\r') && !line.contains('\0');
 }
-
-}  // namespace
 
 std::shared_ptr<RewindableInput> openRewindable(const Reading& reading, const FileRead& file) {
   auto input = std::make_shared<RewindableInput>(reading.open(file));
