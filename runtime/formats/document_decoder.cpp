@@ -23,6 +23,16 @@ bool dropLast(std::string_view& text, char mark) {
   return isThere;
 }
 
+/// Drops what must follow an item of an array. False if that is not there.
+bool dropItemEnd(std::string_view& item, bool isLast) {
+  if (isLast) return dropLast(item, ']');
+  if (item.size() > 1 && dropLast(item, ',')) return true;
+  std::string_view rest = item;
+  const bool startsAnother = dropLast(rest, '[') && dropLast(rest, ']');
+  if (startsAnother) item = rest;
+  return startsAnother;
+}
+
 }  // namespace
 
 DocumentDecoder::DocumentDecoder(const Reading& reading, const FileRead& file, const RowLayout& layout,
@@ -39,15 +49,14 @@ void DocumentDecoder::start(const InputWindow& window, const RecordIndex& index)
   isAllValidUtf8_ = task_ == nullptr && (isAscii || simdutf::validate_utf8(text.data(), text.size()));
 }
 
-// Commas may be missing or one too many, and one array may follow another: none of that leaves a record in doubt.
+// One array may follow another, as where files were joined. Any comma that is left on a record is a syntax error in it.
 std::expected<std::string_view, CellBatch::Problem> DocumentDecoder::withoutGap(std::string_view record,
                                                                                 bool isLast) const {
-  if (layout_.isArray && isLast && !dropLast(record, ']') && rt_json_skip(borrowed(record), 0) != json::kNoToken)
-    return std::unexpected(
-        Problem{.message = "the array is never closed, so the file has been cut short", .canBeSkipped = false});
-  if (std::string_view rest = record; layout_.isArray && !isLast && dropLast(rest, '[') && dropLast(rest, ']'))
-    record = rest;
-  dropLast(record, ',');
+  if (layout_.isArray && !dropItemEnd(record, isLast) && rt_json_skip(borrowed(record), 0) != json::kNoToken) {
+    return std::unexpected(Problem{.message = isLast ? "the array is never closed, so the file has been cut short"
+                                                     : "the array is not valid JSON: a comma must follow this item",
+                                   .canBeSkipped = false});
+  }
   // An item that is no object runs on to the next object.
   if (const std::int64_t next = record.starts_with('{') ? json::kNoToken : rt_json_skip(borrowed(record), 0);
       next != json::kNoToken)
