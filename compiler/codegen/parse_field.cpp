@@ -9,7 +9,7 @@ namespace {
 
 /// As parseScalar, by the rules of runtime/columns/fields.h, or the stricter ones of guessed_fields.h.
 llvm::Value* parseAsField(Builder& b, llvm::Value* text, Type type, bool isGuessed) {
-  if (!type->isTime() && !(isGuessed && type->isNumber())) return parseScalar(b, text, type);
+  if (!type->isTime() && !type->is(Kind::Float) && !(isGuessed && type->isNumber())) return parseScalar(b, text, type);
   llvm::Value* result = b.slot(b.module.typeOf(type));
   const std::string name = types::spell(type);
   llvm::Value* isValid = b.call(isGuessed ? "rt_parse_guessed_" + name : "rt_parse_" + name + "_field", {text, result});

@@ -63,7 +63,8 @@ Node* Make::unwrap(Node* value) const {
 Node* Make::parse(Node* text, Type type) const {
   if (type->is(Kind::Decimal))
     return primitive("rt_parse_decimal", types::optional(type), {text, integer(type->scale)});
-  return primitive("rt_parse_" + types::spell(type), types::optional(type), {text});
+  const std::string symbol = type->is(Kind::Float) ? "rt_parse_float_field" : "rt_parse_" + types::spell(type);
+  return primitive(symbol, types::optional(type), {text});
 }
 
 Node* Make::negation(Node* condition) const {

@@ -47,7 +47,7 @@ class Make {
   [[nodiscard]] Node* size(Node* items) const {
     return node(Intrinsic{Intrinsic::Kind::Size}, types::integer(), {items});
   }
-  /// The scalar that `text` spells, or null if it spells none. As in a file, nothing is rounded to fit.
+  /// The scalar that `text` spells, or null if it spells none. Numbers are held to the rules for a file's fields.
   [[nodiscard]] Node* parse(Node* text, Type type) const;
   [[nodiscard]] Node* negation(Node* condition) const;
   [[nodiscard]] Node* both(Node* first, Node* second) const { return choose(first, second, boolean(false)); }

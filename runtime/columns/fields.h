@@ -23,6 +23,15 @@ MR_INLINE Str rt_field(const FieldsView& view, std::int64_t row, std::int64_t co
 /// Tells `""` from nothing at all, given an empty result of rt_field().
 MR_INLINE bool rt_field_is_quoted(Str emptyField) { return emptyField.data[0] == '"'; }
 
+/// False if `text` is a whole number that `value`, the float nearest to it, does not give back.
+MR_EXPORT bool rt_float_keeps_whole(Str text, double value) __attribute__((cold));
+
+/// Declaring a float asks for a fraction to be rounded. A long whole number may be an id, which rounding would merge
+/// with others.
+MR_INLINE bool rt_parse_float_field(Str text, double& result) {
+  return rt_parse_float(text, result) && (__builtin_fabs(result) < 0x1p53 || rt_float_keeps_whole(text, result));
+}
+
 /// The general cases of the two functions below.
 MR_EXPORT bool rt_parse_any_date_field(Str text, std::int64_t& result);
 MR_EXPORT bool rt_parse_any_timestamp_field(Str text, std::int64_t& result);

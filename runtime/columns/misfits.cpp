@@ -39,8 +39,13 @@ std::string hintForNull(Str value, const Shape& column) {
 
 std::string hintForNumber(Str value, const Shape& column, const Spellings& spellings) {
   const std::string_view text = value.view();
+  if (double number = 0; isMadeOf(text, "+-0123456789 ") && rt_parse_float(value, number)) {
+    if (column.is(Kind::Int)) return "it does not fit in 64 bits; " + declare(column, "string");
+    if (column.is(Kind::Float))
+      return "a float would change its last digits; " + declare(column, "string") +
+             ", and round it with `float(…)` if that is meant";
+  }
   if (Cell cell{}; column.is(Kind::Int) && parseValue(value, {.kind = Kind::Float}, spellings, cell)) {
-    if (isMadeOf(text, "+-0123456789 ")) return "it does not fit in 64 bits; " + declare(column, "string");
     const bool mayBeGrouped = parseValue(value, column, {.decimalMark = ','}, cell);
     return "if the column holds fractions, " + declare(column, "float") +
            (mayBeGrouped ? R"(; if the point marks thousands, pass decimal_mark=",")" : "");

@@ -43,7 +43,7 @@ struct Spellings {
     return fits;
   };
   if (kind == Shape::Kind::Int) return parse(rt_parse_int, rt_parse_guessed_int);
-  if (kind == Shape::Kind::Float) return parse(rt_parse_float, rt_parse_guessed_float);
+  if (kind == Shape::Kind::Float) return parse(rt_parse_float_field, rt_parse_guessed_float);
   if (kind == Shape::Kind::Bool) return parse(rt_parse_bool, rt_parse_bool);
   if (kind == Shape::Kind::Date) return parse(rt_parse_date_field, rt_parse_guessed_date);
   if (kind == Shape::Kind::Timestamp) return parse(rt_parse_timestamp_field, rt_parse_guessed_timestamp);
