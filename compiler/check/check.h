@@ -57,6 +57,8 @@ struct Setting {
   const Declared* earlier = nullptr;
   /// Whether a top-level statement that is a value prints it.
   bool echoes = false;
+  /// Whether its command line is that of `mrc submit`.
+  bool isSubmitted = false;
   /// This one runs in place of the script's statements. The program must list the script's parameters already.
   const ast::Test* test = nullptr;
   /// If set, it is filled for an editor.

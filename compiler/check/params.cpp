@@ -28,8 +28,8 @@ void Checker::check(const ast::Param& param, Span span, Nodes& out) {
   Type type = fallback != nullptr ? fallback->type : types::string();
   if (param.type) type = resolveType(*param.type);
   const Type given = types::present(type);
-  if (rt::isJobOption(name.text)) {
-    report(name.span, "every job already has the option " + code("--" + name.text))
+  if (const std::string_view owner = rt::ownerOfOption(name.text, setting_.isSubmitted); !owner.empty()) {
+    report(name.span, std::string(owner) + " already has the option " + code("--" + name.text))
         .hint("give the parameter another name");
   }
   if (!given->isScalar() && !given->is(Kind::String) && !given->is(Kind::Error)) {

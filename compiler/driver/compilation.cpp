@@ -50,10 +50,11 @@ class NoColumnsYet final : public check::ColumnFinder {
   Diagnostics& diagnostics_;
 };
 
-bool canBeOptions(const std::vector<tree::Param>& params) {
+bool canBeOptions(const std::vector<tree::Param>& params, bool isSubmitted) {
   std::set<std::string_view> names;
-  return std::ranges::all_of(
-      params, [&](const tree::Param& each) { return !rt::isJobOption(each.name) && names.insert(each.name).second; });
+  return std::ranges::all_of(params, [&](const tree::Param& each) {
+    return rt::ownerOfOption(each.name, isSubmitted).empty() && names.insert(each.name).second;
+  });
 }
 
 std::expected<rt::JobOptions, int> parseArguments(const std::vector<tree::Param>& params,
@@ -132,7 +133,7 @@ struct Compilation::State {
     const bool guesses = finder.withdraw();
     params = std::views::drop(program().params, session == nullptr ? 0 : session->params.size()) |
              std::ranges::to<std::vector>();
-    if (guesses && !purpose.test ? !canBeOptions(params) : !diagnostics.empty()) return;
+    if (guesses && !purpose.test ? !canBeOptions(params, purpose.isSubmitted) : !diagnostics.empty()) return;
     auto parsed = parseArguments(params, arguments);
     if (!parsed) {
       diagnostics.all().clear();
@@ -177,6 +178,7 @@ struct Compilation::State {
   void check(check::ColumnFinder& finder) {
     const check::Setting setting{.earlier = session != nullptr ? &session->declared : nullptr,
                                  .echoes = purpose.echoes,
+                                 .isSubmitted = purpose.isSubmitted,
                                  .test = test,
                                  .mentions = purpose.isForEditor || session != nullptr ? &pass->mentions : nullptr};
     pass->declared = check::checkScript(modules->all(), setting, session != nullptr ? session->library : *ownLibrary,

@@ -6,12 +6,13 @@
 
 namespace millrace::rt {
 
-/// True for a name that belongs to an option of every job, or of one on a cluster, so that no `param` can have it.
-inline bool isJobOption(std::string_view name) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"threads", "memory", "temp_dir", "temp-dir", "quiet", "stats", "report",
-                                       "library", "help", "streaming", "master", "conf"});
-  return std::ranges::contains(kNames, name);
+/// What has an option of this name already, so that no `param` can have it, as a message calls that. Otherwise empty.
+inline std::string_view ownerOfOption(std::string_view name, bool isSubmitted) {
+  constexpr auto kOfEveryJob = std::to_array<std::string_view>(
+      {"threads", "memory", "temp_dir", "temp-dir", "quiet", "stats", "report", "library", "help"});
+  if (std::ranges::contains(kOfEveryJob, name)) return "every job";
+  if (name == "streaming") return "every built executable";
+  return isSubmitted && (name == "master" || name == "conf") ? "`mrc submit`" : "";
 }
 
 }  // namespace millrace::rt

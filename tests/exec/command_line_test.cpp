@@ -65,8 +65,8 @@ TEST(CommandLine, ReadsTheOptionsOfEveryJob) {
   EXPECT_EQ(options.threads, 8);
   EXPECT_TRUE(options.quiet);
   EXPECT_EQ(options.tempDir, "/scratch");
-  EXPECT_TRUE(isJobOption("temp_dir"));
-  EXPECT_FALSE(isJobOption("input"));
+  EXPECT_EQ(ownerOfOption("temp_dir", /*isSubmitted=*/false), "every job");
+  EXPECT_EQ(ownerOfOption("input", /*isSubmitted=*/true), "");
 }
 
 TEST(CommandLine, NamesWhatIsWrong) {
