@@ -3,10 +3,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <system_error>
+#include <vector>
 
 #include "runtime/launcher/files.h"
 
@@ -45,6 +49,12 @@ bool isPrivate(const fs::path& path) {
   return lstat(path.c_str(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
+/// The name of a bundle::Entry, as against that of the code which `mrc` keeps in the same folder.
+bool isLibraryName(std::string_view name) {
+  constexpr std::size_t kHashDigits = 16;
+  return name.find_first_not_of("0123456789abcdef") == kHashDigits && name[kHashDigits] == '-';
+}
+
 }  // namespace
 
 std::string privateCacheFolder() {
@@ -74,6 +84,30 @@ std::string findInCache(const std::string& folder, const std::string& name, std:
   const std::string path = folder + "/" + name;
   std::error_code ignored;
   return !folder.empty() && isPrivate(path) && fs::file_size(path, ignored) == size ? path : "";
+}
+
+void pruneLibraries(const std::string& folder) {
+  // Room for about three versions of Millrace with both plug-ins.
+  constexpr std::int64_t kMostBytes = std::int64_t{512} << 20;
+  constexpr std::size_t kMostFiles = 1000;
+  struct Library {
+    fs::path path;
+    std::int64_t bytes;
+    std::time_t lastUse;
+  };
+  std::vector<Library> libraries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry); entry.increment(error)) {
+    struct stat status{};
+    if (isLibraryName(entry->path().filename().native()) && lstat(entry->path().c_str(), &status) == 0)
+      libraries.emplace_back(entry->path(), status.st_size, std::max(status.st_atime, status.st_mtime));
+  }
+  std::ranges::sort(libraries, std::greater(), &Library::lastUse);
+  std::int64_t bytes = 0;
+  for (std::size_t count = 0; const Library& library : libraries) {
+    bytes += library.bytes;
+    if (++count > kMostFiles || bytes > kMostBytes) unlink(library.path.c_str());
+  }
 }
 
 }  // namespace millrace::launcher

@@ -18,4 +18,8 @@ namespace millrace::launcher {
 /// The path of the file that storeInCache() has left under `name`, if it has `size` bytes; otherwise empty.
 [[nodiscard]] std::string findInCache(const std::string& folder, const std::string& name, std::size_t size);
 
+/// Removes the unpacked libraries that were used longest ago, if they come to much. Whoever needs one unpacks it again,
+/// and a process that has it loaded keeps it.
+void pruneLibraries(const std::string& folder);
+
 }  // namespace millrace::launcher

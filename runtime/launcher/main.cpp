@@ -126,6 +126,8 @@ void loadBundle() {
   const std::string cache = privateCacheFolder();
   for (const bundle::Entry& entry : entriesOf(self.bytes())) {
     const std::string_view bytes = self.bytes().substr(entry.offset, entry.size);
+    // Only a job's first run adds much to the cache.
+    if (entry.role == job && findInCache(cache, entry.name.data(), bytes.size()).empty()) pruneLibraries(cache);
     if (entry.role == bundle::Role::Library || entry.role == job) {
       load(cache, entry.name.data(), bytes, RTLD_LAZY | RTLD_GLOBAL);
     } else if (entry.role == bundle::Role::GivenLibrary || entry.role == bundle::Role::DeclaredLibrary) {
