@@ -6,6 +6,7 @@
 #include "compiler/check/aggregation.h"
 #include "compiler/check/checker.h"
 #include "compiler/check/step_checker.h"
+#include "compiler/syntax/find_calls.h"
 
 namespace millrace::check {
 
@@ -33,14 +34,25 @@ std::vector<std::string> parameterNames(const ast::Function& function) {
   return names;
 }
 
-/// Whether the argument at `position`, or with `label`, is for a parameter that takes a type.
+/// For the argument at `position`, or with `label`. Null if there is none.
+const ast::Parameter* parameterFor(const ast::Function& function, std::size_t position, const std::string& label) {
+  const std::vector<ast::Parameter>& all = function.parameters;
+  if (label.empty()) return position < all.size() ? &all[position] : nullptr;
+  const auto found = std::ranges::find(all, label, [](const ast::Parameter& each) { return each.name.text; });
+  return found == all.end() ? nullptr : &*found;
+}
+
 bool isForType(const std::vector<const ast::Function*>& overloads, std::size_t position, const std::string& label) {
   return std::ranges::any_of(overloads, [&](const ast::Function* function) {
-    const std::vector<std::string> names = parameterNames(*function);
-    const auto index =
-        label.empty() ? position : static_cast<std::size_t>(std::ranges::find(names, label) - names.begin());
-    return index < names.size() && takesType(function->parameters[index]);
+    const ast::Parameter* parameter = parameterFor(*function, position, label);
+    return parameter != nullptr && takesType(*parameter);
   });
+}
+
+/// Empty unless the expression is a bare name.
+std::string nameIn(const ast::Expr& expr) {
+  const auto* name = std::get_if<ast::Name>(&expr.node);
+  return name == nullptr ? "" : name->text;
 }
 
 }  // namespace
@@ -50,9 +62,42 @@ const ast::Function* Checker::ownFunction(std::string_view name) const {
   return frame_.site || found == functions_.end() ? nullptr : found->second;
 }
 
+std::vector<const ast::Function*> Checker::overloadsOf(const std::string& name, bool isInLibrary) {
+  const auto own = functions_.find(name);
+  return isInLibrary || own == functions_.end() ? library_.functions(name) : std::vector{own->second};
+}
+
+bool Checker::takesFunction(const ast::Call& call, const ast::Argument& argument, bool isInLibrary,
+                            std::set<const ast::Parameter*>& seen) {
+  const auto position = static_cast<std::size_t>(&argument - call.arguments.data());
+  bool isCalled = false;
+  for (const ast::Function* function : overloadsOf(call.callee.text, isInLibrary)) {
+    const ast::Parameter* parameter = parameterFor(*function, position, argument.label.text);
+    if (parameter == nullptr) continue;
+    isCalled = callsParameter(*function, *parameter, seen);
+    if (!isCalled) break;
+  }
+  return isCalled;
+}
+
+bool Checker::callsParameter(const ast::Function& function, const ast::Parameter& parameter,
+                             std::set<const ast::Parameter*>& seen) {
+  const std::string& name = parameter.name.text;
+  const bool isInLibrary = library_.owns(function.span);
+  // Calling a parameter that has a function's name may mean that function.
+  if (parameter.type || !overloadsOf(name, isInLibrary).empty() || !seen.insert(&parameter).second) return false;
+  const bool isCalled = std::ranges::any_of(ast::callsIn(function.body), [&](const ast::Call* call) {
+    return call->callee.text == name || std::ranges::any_of(call->arguments, [&](const ast::Argument& argument) {
+             return nameIn(*argument.value) == name && takesFunction(*call, argument, isInLibrary, seen);
+           });
+  });
+  // One that is not called stays noted, which ends cycles and spares asking twice.
+  if (isCalled) seen.erase(&parameter);
+  return isCalled;
+}
+
 bool Checker::changesFirstArgument(const std::string& function) {
-  const ast::Function* own = ownFunction(function);
-  const std::vector<const ast::Function*> overloads = own != nullptr ? std::vector{own} : library_.functions(function);
+  const std::vector<const ast::Function*> overloads = overloadsOf(function, frame_.site.has_value());
   return !overloads.empty() && std::ranges::all_of(overloads, [](const ast::Function* each) {
     return !each->parameters.empty() && each->parameters.front().isMutable;
   });
@@ -116,6 +161,11 @@ std::vector<Argument> Checker::checkArguments(const ast::Call& call, Node* recei
       arguments.push_back({.value = zero, .span = written.span, .label = written.label.text});
       continue;
     }
+    if (passesHiddenFunction(call, written)) {
+      const Callable function{.target = nameIn(*written.value), .frame = frame_};
+      arguments.push_back({.span = written.span, .label = written.label.text, .callable = function});
+      continue;
+    }
     Argument argument = receiver != nullptr && arguments.empty() ? Argument{.value = receiver, .span = written.span}
                                                                  : checkArgument(*written.value);
     const bool isTable =
@@ -126,6 +176,15 @@ std::vector<Argument> Checker::checkArguments(const ast::Call& call, Node* recei
     arguments.push_back(std::move(argument));
   }
   return arguments;
+}
+
+bool Checker::passesHiddenFunction(const ast::Call& call, const ast::Argument& argument) {
+  const std::string name = nameIn(*argument.value);
+  const Binding* bound = lookUp(frame_.scope, name);
+  const bool isHidden = scopeOfColumn(name) != nullptr || imported_.contains(name) ||
+                        (bound != nullptr && !std::holds_alternative<Callable>(*bound));
+  std::set<const ast::Parameter*> seen;
+  return !frame_.site && isHidden && !overloadsOf(name, false).empty() && takesFunction(call, argument, false, seen);
 }
 
 Argument Checker::checkArgument(const ast::Expr& expr) {
@@ -219,6 +278,9 @@ Node* Checker::unknownFunction(const ast::Identifier& name) {
     return refuse(name.span, code(name.text) + " is a block, and cannot be called",
                   "pass it to `map`, `reduce` or `map_reduce`");
   }
+  if (const Binding* bound = lookUp(frame_.scope, name.text);
+      bound != nullptr && std::holds_alternative<Variable*>(*bound))
+    return refuse(name.span, code(name.text) + " is " + code(std::get<Variable*>(*bound)->type) + ", not a function");
   std::vector<std::string> known = library_.names(false);
   known.append_range(StepChecker::names());
   known.insert(known.end(), {"print", "first", "last"});

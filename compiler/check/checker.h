@@ -189,6 +189,15 @@ class Checker {
   [[nodiscard]] bool meansStep(const ast::Call& call, const Node* receiver);
   std::vector<Argument> checkArguments(const ast::Call& call, Node* receiver, Nodes& statements);
   Argument checkArgument(const ast::Expr& expr);
+  /// Whether the argument names a function as well as a variable or a column, and is for a parameter that is called.
+  [[nodiscard]] bool passesHiddenFunction(const ast::Call& call, const ast::Argument& argument);
+  /// The script's own function of this name, which code in the library does not see, or else the library's.
+  [[nodiscard]] std::vector<const ast::Function*> overloadsOf(const std::string& name, bool isInLibrary);
+  /// Whether each overload that has a parameter for that argument of `call` calls it, or passes it on to be called.
+  [[nodiscard]] bool takesFunction(const ast::Call& call, const ast::Argument& argument, bool isInLibrary,
+                                   std::set<const ast::Parameter*>& seen);
+  [[nodiscard]] bool callsParameter(const ast::Function& function, const ast::Parameter& parameter,
+                                    std::set<const ast::Parameter*>& seen);
   [[nodiscard]] bool changesFirstArgument(const std::string& function);
   Node* callNamed(const ast::Identifier& name, const std::vector<Argument>& arguments, Span span);
   /// Null, with nothing reported, if no overload fits.
