@@ -196,6 +196,9 @@ Node* Checker::checkMembership(Node* item, Node* container, Span span) {
   item = kept(at(span), item, statements);
   Node* found = tryLibrary("_contains", {container, item}, span);
   if (found == nullptr) found = tryLibrary("_contains", {widenedFor(program_, container, item->type), item}, span);
+  const Type keyed = types::present(container->type);
+  if (found == nullptr && keyed->isContainer() && types::present(keyed->item())->is(Kind::Int))
+    found = tryLibrary("_contains_whole", {container, item}, span);
   if (found == nullptr) return refuse(span, "cannot look for " + code(item->type) + " in " + code(container->type));
   return at(span).then(std::move(statements), asCondition(found));
 }
