@@ -143,6 +143,8 @@ class Checker {
   Node* fieldOf(Node* record, const ast::Identifier& name, Span span);
   Node* fieldByIndex(Node* object, Node* index, Span span);
   Node* itemOf(Node* object, Node* index, Span span);
+  /// `{value:spec}` in an f-string.
+  Node* withFormat(Node* value, const std::string& spec);
   Node* concatenate(const Nodes& values, Span span);
   /// As it would be printed inside a list, where a string is in quotes.
   Node* quoted(Node* value);

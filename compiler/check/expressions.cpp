@@ -67,14 +67,21 @@ Node* Checker::check(const ast::FormatString& format, Span span) {
     if (!part.text.empty()) values.push_back(at(span).string(part.text));
     if (!part.value) continue;
     Node* value = checkValue(*part.value);
-    Node* formatted =
-        part.spec.empty() ? value : tryLibrary("_format", {value, at(span).string(part.spec)}, value->span);
-    values.push_back(
-        formatted != nullptr
-            ? formatted
-            : refuse(value->span, "a format applies to a number or a string, but this is " + code(value->type)));
+    values.push_back(part.spec.empty() ? value : withFormat(value, part.spec));
   }
   return concatenate(values, span);
+}
+
+Node* Checker::withFormat(Node* value, const std::string& spec) {
+  const Make make = at(value->span);
+  Node* text = tryLibrary("_format", {value, make.string(spec)}, value->span);
+  if (text == nullptr)
+    return refuse(value->span, "a format applies to a number or a string, but this is " + code(value->type));
+  const Type type = types::present(value->type);
+  // The codes of a date say nothing of a width.
+  if (!text->type->is(Kind::Optional) || (type->isTime() && spec.contains('%'))) return text;
+  return coalesce(text, tryLibrary("_format_null", {make.boolean(type->isNumeric()), make.string(spec)}, value->span),
+                  value->span);
 }
 
 Node* Checker::concatenate(const Nodes& values, Span span) {

@@ -205,4 +205,12 @@ Str rt_format_str(Task& task, Site site, Str value, Str specText) {
   return align(task, spec, spec.align == 0 ? '<' : spec.align, shown.view(), rt_str_length(shown));
 }
 
+Str rt_format_null(Task& task, Site site, bool isNumber, Str specText) {
+  constexpr std::string_view kNull = "null";
+  FormatSpec spec = FormatSpec::parse(site, specText.view());
+  if (spec.fill == "0") spec.fill = " ";
+  if (spec.align == 0) spec.align = isNumber ? '>' : '<';
+  return align(task, spec, spec.align, kNull, std::ssize(kNull));
+}
+
 }  // namespace millrace::rt
