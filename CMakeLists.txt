@@ -13,6 +13,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
 
 include(cmake/Components.cmake)
+option(MILLRACE_SANITIZE "Build with AddressSanitizer, UndefinedBehaviorSanitizer and libFuzzer's coverage" OFF)
+if(MILLRACE_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
 include(cmake/Bitcode.cmake)
 include(cmake/Llvm.cmake)
 

@@ -14,6 +14,7 @@ millrace_unit_tests(backend mrc_backend LLVMAsmParser)
 add_subdirectory(cases)
 millrace_unit_tests(syntax mrc_syntax)
 millrace_unit_tests(compiler millrace_runtime mrc_driver mrc_backend)
+add_subdirectory(fuzz)
 
 # scripts/test makes this environment.
 set(servers_python ${PROJECT_SOURCE_DIR}/tests/.servers/bin/python)

@@ -11,6 +11,7 @@
 
 #include "compiler/backend/llvm_errors.h"
 #include "compiler/backend/optimizer.h"
+#include "runtime/memory/sanitizer.h"
 
 namespace millrace::backend {
 namespace {
@@ -40,6 +41,7 @@ std::unique_ptr<llvm::TargetMachine> portableMachine(std::string_view level) {
 
 std::unique_ptr<llvm::MemoryBuffer> compileToObject(llvm::Module& module, llvm::TargetMachine& machine) {
   optimize(module, machine);
+  if (rt::kIsSanitized) addSanitizerChecks(module, machine);
   return orThrow(llvm::orc::SimpleCompiler(machine)(module), "cannot generate machine code");
 }
 

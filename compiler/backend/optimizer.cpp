@@ -107,4 +107,14 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   runPasses(module, machine, kOptimize);
 }
 
+void addSanitizerChecks(llvm::Module& module, llvm::TargetMachine& machine) {
+  for (llvm::Function& function : module) function.addFnAttr(llvm::Attribute::SanitizeAddress);
+  runPasses(module, machine, "asan");
+  // These announce the globals, by symbols that only a real linker defines.
+  for (const char* list : {"llvm.global_ctors", "llvm.global_dtors", "llvm.used"}) {
+    if (llvm::GlobalVariable* global = module.getNamedGlobal(list)) global->eraseFromParent();
+  }
+  runPasses(module, machine, "globaldce");
+}
+
 }  // namespace millrace::backend

@@ -13,4 +13,7 @@ namespace millrace::backend {
 /// even that. Both then take the quick path to machine code. Throws std::logic_error if the module is malformed.
 void optimize(llvm::Module& module, llvm::TargetMachine& machine);
 
+/// Has AddressSanitizer check the module's loads and stores, those of inlined helpers included.
+void addSanitizerChecks(llvm::Module& module, llvm::TargetMachine& machine);
+
 }  // namespace millrace::backend

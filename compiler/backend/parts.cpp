@@ -5,6 +5,7 @@
 #include <llvm/Support/LineIterator.h>
 #include <llvm/Support/Program.h>
 #include "compiler/backend/llvm_errors.h"
+#include "runtime/memory/sanitizer.h"
 #include "runtime/storage/plugins.h"
 
 namespace millrace::backend {
@@ -51,6 +52,8 @@ std::unique_ptr<llvm::MemoryBuffer> linkSharedLibrary(const llvm::MemoryBuffer& 
 
   const std::string linker = bundlePath("ld.lld");
   std::vector<std::string> words = {linker, "-shared", "--build-id", "--eh-frame-hdr", "--no-undefined", "--as-needed"};
+  // The sanitizer's own functions are in the executable.
+  if (rt::kIsSanitized) words.insert(words.end(), {"-z", "undefs"});
   // The library takes the object's place: the linker renames its output over it.
   words.insert(words.end(), {path, "-o", path});
   for (const char* name : {"libc.so.6", "libm.so.6"}) words.push_back(bundlePath(name));

@@ -21,7 +21,9 @@ class Buffer {
       Block larger((count + (count / 4)) * sizeof(T));
       std::copy_n(block_.data(), kept * sizeof(T), larger.data());
       block_ = std::move(larger);
+      block_.poisonAll();
     }
+    unpoison(data(), (count * sizeof(T)) + kPadding);
     return data();
   }
 

@@ -16,6 +16,7 @@ class TextArena {
   char* reserve(std::size_t size) {
     if (static_cast<std::size_t>(limit_ - cursor_) <= size) [[unlikely]]
       grow(size);
+    unpoison(cursor_, size + kPadding);
     return cursor_;
   }
   /// Keeps what was written up to `end`, and gives it.
@@ -30,6 +31,7 @@ class TextArena {
   void clear() {
     if (!blocks_.empty() && blocks_.back().size() > kBlockBytes) blocks_.clear();
     if (blocks_.size() > 1) blocks_.erase(blocks_.begin(), blocks_.end() - 1);
+    if (!blocks_.empty()) blocks_.back().poisonAll();
     cursor_ = blocks_.empty() ? nullptr : blocks_.back().data();
     limit_ = blocks_.empty() ? nullptr : cursor_ + blocks_.back().size();
   }
@@ -40,6 +42,7 @@ class TextArena {
   void grow(std::size_t size) {
     const std::size_t usual = blocks_.empty() ? kFirstBytes : std::min(4 * blocks_.back().size(), Block::kStandardSize);
     const Block& block = blocks_.emplace_back(std::max(size + 1, usual));
+    block.poisonAll();
     cursor_ = block.data();
     limit_ = cursor_ + block.size();
   }

@@ -6,8 +6,11 @@ target_link_libraries(launcher PRIVATE launcher_cache ${ZSTD_LIBRARY} ${CMAKE_DL
 # It runs on any x86-64, if only to say that the processor is too old.
 set_source_files_properties(cache.cpp files.cpp main.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64)
 # Before glibc 2.34, a program has threads only if it starts with libpthread.
-target_link_options(launcher PRIVATE
-  -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--exclude-libs,ALL LINKER:--no-as-needed -lpthread)
+target_link_options(launcher PRIVATE LINKER:--gc-sections LINKER:--no-as-needed -lpthread)
+# The sanitizers must export their functions, and find the C++ library that they wrap at the start.
+if(NOT MILLRACE_SANITIZE)
+  target_link_options(launcher PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+endif()
 
 # The folder MILLRACE_BUNDLE_DIR holds all that `mrc build` adds to a job.
 set(MILLRACE_BUNDLE_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bundle CACHE INTERNAL "")

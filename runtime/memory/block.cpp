@@ -24,6 +24,13 @@ constexpr std::size_t kAlignment = 64;
 /// A tiny job touches a few bytes of its first blocks, and clearing a huge page for each would dominate its time.
 constexpr int kBlocksBeforeHugePages = 4;
 
+/// What a block of `size` takes from the pool.
+constexpr std::size_t bytesFor(std::size_t size) {
+  return roundUp(size + kPadding, size + kPadding <= kSmallBytes ? kAlignment : kBlockBytes);
+}
+
+constexpr bool comesFromMalloc(std::size_t bytes) { return kIsSanitized || bytes <= kSmallBytes; }
+
 class Pool {
  public:
   /// Small blocks come from malloc, which would otherwise give them back to the kernel, to be faulted in again.
@@ -42,17 +49,18 @@ class Pool {
     held_ += bytes;
     const bool hugePages = bytes != kBlockBytes || ++mapped_ > kBlocksBeforeHugePages;
     lock.unlock();
-    return bytes <= kSmallBytes ? allocateSmall(bytes) : map(bytes, hugePages);
+    return comesFromMalloc(bytes) ? allocateSmall(bytes) : map(bytes, hugePages);
   }
 
   void give(char* data, std::size_t bytes) {
-    if (bytes <= kSmallBytes) {
-      ::operator delete(data - data[-1]);
-    } else if (bytes != kBlockBytes) {
+    const bool isReused = bytes == kBlockBytes && !comesFromMalloc(bytes);
+    if (comesFromMalloc(bytes)) {
+      freeSmall(data);
+    } else if (!isReused) {
       munmap(data, bytes);
     }
     const std::scoped_lock lock(mutex_);
-    if (bytes == kBlockBytes) {
+    if (isReused) {
       free_.push_back(data);
     } else {
       held_ -= bytes;
@@ -68,10 +76,15 @@ class Pool {
 
   /// Aligned by hand, since glibc never reuses what its aligned allocation has freed for another of the same size.
   static char* allocateSmall(std::size_t bytes) {
+    if (kIsSanitized) return static_cast<char*>(::operator new(bytes, std::align_val_t{kAlignment}));
     char* start = static_cast<char*>(::operator new(bytes + kAlignment));
     const std::size_t lead = kAlignment - (reinterpret_cast<std::uintptr_t>(start) % kAlignment);
     start[lead - 1] = static_cast<char>(lead);
     return start + lead;
+  }
+
+  static void freeSmall(char* data) {
+    kIsSanitized ? ::operator delete(data, std::align_val_t{kAlignment}) : ::operator delete(data - data[-1]);
   }
 
   static char* map(std::size_t bytes, bool hugePages) {
@@ -116,12 +129,13 @@ LastResort::~LastResort() { lastResort = std::move(outer_); }
 
 Block::Block(std::size_t size) {
   if (size > memoryLimit()) throw std::bad_alloc();
-  const std::size_t bytes = roundUp(size + kPadding, size + kPadding <= kSmallBytes ? kAlignment : kBlockBytes);
+  const std::size_t bytes = bytesFor(size);
   if (memoryInUse() + bytes > memoryLimit() && lastResort) lastResort();
   data_ = pool().take(bytes);
   const std::size_t inUse = bytesInUse += bytes;
   for (std::size_t peak = peakBytes; peak < inUse;) peakBytes.compare_exchange_weak(peak, inUse);
-  size_ = bytes - kPadding;
+  size_ = kIsSanitized ? size : bytes - kPadding;
+  poison(data_ + size_ + kPadding, bytes - size_ - kPadding);
 }
 
 Block::Block(Block&& other) noexcept
@@ -138,8 +152,8 @@ Block& Block::operator=(Block&& other) noexcept {
 
 Block::~Block() {
   if (data_ == nullptr || !isPooled()) return;
-  pool().give(data_, size_ + kPadding);
-  bytesInUse -= size_ + kPadding;
+  pool().give(data_, bytesFor(size_));
+  bytesInUse -= bytesFor(size_);
 }
 
 }  // namespace millrace::rt

@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "runtime/memory/sanitizer.h"
+
 namespace millrace::rt {
 
 /// Every buffer that can hold a string or a record has this many addressable bytes after its end, so that vector
@@ -34,6 +36,9 @@ class Block {
 
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// For a block whose parts are handed out one by one, each of which is then unpoisoned with its padding.
+  void poisonAll() const { poison(data_, size_ + kPadding); }
 
   [[nodiscard]] bool isPooled() const { return owner_ == nullptr; }
 

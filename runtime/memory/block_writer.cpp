@@ -19,6 +19,7 @@ void BlockWriter::grow(std::size_t size) {
   closePiece();
   if (onFull) onFull(pieces_);
   block_ = std::make_shared<Block>(std::max(size, Block::kStandardSize));
+  block_->poisonAll();
   cursor_ = pieceBegin_ = block_->data();
   limit_ = cursor_ + block_->size();
 }

@@ -27,6 +27,7 @@ class BlockWriter {
   char* reserve(std::size_t size) {
     if (static_cast<std::size_t>(limit_ - cursor_) < size) [[unlikely]]
       grow(size);
+    unpoison(cursor_, size + kPadding);
     return cursor_;
   }
   /// Keeps what was written up to `end`.

@@ -16,11 +16,11 @@ class Heap {
  public:
   /// What `allocate(bytes)` really gives, so that growing values can use all of it.
   static constexpr std::size_t usableSize(std::size_t bytes) {
-    return bytes > kLargestPooled ? bytes : std::size_t{1} << classOf(bytes);
+    return hasOwnBlock(bytes) ? bytes : std::size_t{1} << classOf(bytes);
   }
 
   void* allocate(std::size_t bytes) {
-    if (bytes <= kLargestPooled) [[likely]] {
+    if (!hasOwnBlock(bytes)) [[likely]] {
       FreeCell*& head = free_[classOf(bytes)];
       if (FreeCell* cell = head) [[likely]] {
         head = cell->next;
@@ -32,7 +32,7 @@ class Heap {
 
   /// `bytes` is anything from what was asked for to its usable size.
   void free(void* memory, std::size_t bytes) {
-    if (bytes > kLargestPooled) [[unlikely]] {
+    if (hasOwnBlock(bytes)) [[unlikely]] {
       freeLarge(memory);
       return;
     }
@@ -57,6 +57,7 @@ class Heap {
   };
 
   static constexpr std::size_t kLargestPooled = std::size_t{16} << 10;
+  static constexpr bool hasOwnBlock(std::size_t bytes) { return kIsSanitized || bytes > kLargestPooled; }
   /// Sizes round up to a power of two, from 32.
   static constexpr std::size_t classOf(std::size_t bytes) {
     return static_cast<std::size_t>(std::bit_width((bytes - 1) | 31U));

@@ -1,0 +1,21 @@
+# Each NAME_fuzzer.cpp is a libFuzzer target. Other builds only list their compile commands, for clang-tidy.
+function(add_fuzzer name)
+  add_executable(${name}_fuzzer EXCLUDE_FROM_ALL ${name}_fuzzer.cpp)
+  target_precompile_headers(${name}_fuzzer REUSE_FROM common_headers)
+  set_target_properties(${name}_fuzzer PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name}_fuzzer PRIVATE -fPIC)
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN} fuzz_support)
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+add_library(fuzz_support STATIC EXCLUDE_FROM_ALL support.cpp tables.cpp)
+target_link_libraries(fuzz_support PUBLIC rt_exec)
+target_precompile_headers(fuzz_support REUSE_FROM common_headers)
+
+add_fuzzer(script mrc_check mrc_optimize mrc_codegen)
+foreach(name delimited json bson parsers)
+  add_fuzzer(${name})
+endforeach()
+add_fuzzer(parquet millrace_runtime ${PARQUET_LIBRARY} ${ARROW_LIBRARY})
+target_sources(parquet_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/runtime/plugins/parquet/snappy.cpp)
+add_dependencies(parquet_fuzzer millrace_parquet)
