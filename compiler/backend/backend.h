@@ -20,7 +20,8 @@ namespace millrace::backend {
 /// The same, but it comes from the cache if code of this `identity` has been compiled before. That stands for all that
 /// the unit depends on, and if empty keeps it out of the cache.
 [[nodiscard]] const rt::Program& loadProgram(std::string_view identity, const std::function<codegen::Unit()>& generate);
-/// The same as a shared library in a file, where debuggers and profilers find its names and lines.
+[[nodiscard]] bool isCached(std::string_view identity);
+/// As loadProgram, but as a shared library in a file, where debuggers and profilers find its names and lines.
 [[nodiscard]] const rt::Program& loadForDebugging(std::string_view identity, codegen::Unit unit);
 
 /// A shared library with `extern fn`s.

@@ -74,6 +74,8 @@ const rt::Program& loadProgram(std::string_view identity, const std::function<co
   return load(std::move(object));
 }
 
+bool isCached(std::string_view identity) { return CachedCode(identity).find() != nullptr; }
+
 const rt::Program& loadForDebugging(std::string_view identity, codegen::Unit unit) {
   const auto library = linkSharedLibrary(*compile(std::move(unit)));
   // A profiler reads the file after the job has ended, which it cannot do with one in memory.

@@ -93,6 +93,7 @@ struct Pass {
   check::Declared declared;
   check::Mentions mentions;
   codegen::Style style;
+  Effort effort = Effort::Full;
 };
 
 }  // namespace
@@ -193,8 +194,8 @@ struct Compilation::State {
                                            .isPortable = purpose.isSubmitted,
                                            .isEntry = session != nullptr};
     if (session != nullptr) style.slots = session->slotsFor(plan::extract(program(), pass->program, pass->plan));
-    style.isQuick = isToRun && !purpose.isDebugged &&
-                    isBrief(pass->program, pass->plan, constants, session != nullptr ? session->heldBytes() : 0);
+    if (isToRun && !purpose.isDebugged)
+      pass->effort = effortFor(pass->program, pass->plan, constants, session != nullptr ? session->heldBytes() : 0);
     pass->schedule = optimize::optimize(pass->program, pass->plan, diagnostics);
     if (diagnostics.empty() && purpose.isSubmitted)
       refuseForCluster(pass->plan, pass->schedule, constants, diagnostics);
@@ -205,11 +206,22 @@ struct Compilation::State {
     return codegen::generate(pass->program, pass->schedule, style);
   }
 
-  [[nodiscard]] const rt::Program& load() const {
+  /// Empty if the code is not to be cached.
+  [[nodiscard]] std::string identityWith(const codegen::Style& style) const {
     const bool isCached = session == nullptr && findPassword(pass->program) == nullptr;
-    const std::string identity = isCached ? identityOf(modules->all(), pass->program, pass->plan, pass->style) : "";
-    if (purpose.isDebugged) return backend::loadForDebugging(identity, generate(pass->style));
-    return backend::loadProgram(identity, [&] { return generate(pass->style); });
+    return isCached ? identityOf(modules->all(), pass->program, pass->plan, style) : "";
+  }
+
+  [[nodiscard]] const rt::Program& load() const {
+    codegen::Style style = pass->style;
+    const auto hasRun = [&](bool isQuick) {
+      style.isQuick = isQuick;
+      return backend::isCached(identityWith(style));
+    };
+    style.isQuick =
+        pass->effort == Effort::QuickAtFirst ? !hasRun(false) && !hasRun(true) : pass->effort == Effort::Quick;
+    if (purpose.isDebugged) return backend::loadForDebugging(identityWith(style), generate(style));
+    return backend::loadProgram(identityWith(style), [&] { return generate(style); });
   }
 
   Purpose purpose;

@@ -13,8 +13,10 @@ namespace millrace {
 
 namespace {
 
-/// About where the two ways of compiling take as long in all.
-constexpr std::size_t kMostBytes = std::size_t{512} << 10;
+/// Up to here, optimised code would save only a few milliseconds.
+constexpr std::size_t kFewBytes = std::size_t{4} << 20;
+/// Well short of where the two ways of compiling take as long in all, since a block may do much for each byte.
+constexpr std::size_t kMostBytes = std::size_t{32} << 20;
 constexpr std::size_t kLikelyCompression = 8;
 
 bool mayRunLong(const tree::Program& program) {
@@ -42,23 +44,25 @@ std::size_t bytesIn(const std::string& pattern) {
 
 }  // namespace
 
-bool isBrief(const tree::Program& program, const plan::Plan& plan, Constants& constants, std::size_t heldBytes) {
+Effort effortFor(const tree::Program& program, const plan::Plan& plan, Constants& constants, std::size_t heldBytes) {
   // Tests set it, so that any script meets both kinds of code.
-  if (const char* asked = std::getenv("MILLRACE_OPTIMIZE")) return std::string_view(asked) == "0";
-  if (mayRunLong(program)) return false;
+  if (const char* asked = std::getenv("MILLRACE_OPTIMIZE"))
+    return std::string_view(asked) == "0" ? Effort::Quick : Effort::Full;
+  if (mayRunLong(program)) return Effort::Full;
   std::size_t bytes = heldBytes;
   for (const plan::Table& table : plan.tables) {
     const auto* read = std::get_if<plan::ReadFiles>(&table.step);
     if (read == nullptr) continue;
     const std::optional<Constants::Value> patterns = constants.lookUp(read->options.at("source"));
-    if (!patterns) return false;
+    if (!patterns) return Effort::Full;
     try {
       for (const std::string& pattern : *patterns) bytes += bytes > kMostBytes ? 0 : bytesIn(pattern);
     } catch (const rt::JobError&) {
-      return false;
+      return Effort::Full;
     }
   }
-  return bytes <= kMostBytes;
+  if (bytes > kMostBytes) return Effort::Full;
+  return bytes > kFewBytes ? Effort::QuickAtFirst : Effort::Quick;
 }
 
 }  // namespace millrace

@@ -5,9 +5,17 @@
 
 namespace millrace {
 
-/// Whether a job is sure to do so little that optimising it would take longer than running it: its files are known and
-/// small, and none of its loops can go on for longer than its data. `heldBytes` are in its variables already.
-[[nodiscard]] bool isBrief(const tree::Program& program, const plan::Plan& plan, Constants& constants,
-                           std::size_t heldBytes);
+/// Quick code takes a fifth of the time to compile, and about three times as long to run.
+enum class Effort : std::uint8_t {
+  Quick,
+  /// Optimising would not pay within one run, so it waits until the same code is run again.
+  QuickAtFirst,
+  Full,
+};
+
+/// Less than Full only if the job's files are known, and none of its loops can go on for longer than its data.
+/// `heldBytes` are in its variables already.
+[[nodiscard]] Effort effortFor(const tree::Program& program, const plan::Plan& plan, Constants& constants,
+                               std::size_t heldBytes);
 
 }  // namespace millrace
