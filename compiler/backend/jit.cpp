@@ -26,15 +26,26 @@ namespace orc = llvm::orc;
 
 constexpr const char* kCannotLoad = "cannot load the compiled script";
 
+/// Keeps an object's sections in one piece, so that they are within reach of each other. It also registers the unwind
+/// tables.
+class OnePiece final : public llvm::SectionMemoryManager {
+ public:
+  OnePiece() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
+
+  /// The linker adds an address to the data for each outside function that is called, and does not count those. They
+  /// take less room than the calls and their stubs.
+  void reserveAllocationSpace(std::uintptr_t code, llvm::Align codeAlign, std::uintptr_t constants,
+                              llvm::Align constantsAlign, std::uintptr_t data, llvm::Align dataAlign) override {
+    SectionMemoryManager::reserveAllocationSpace(code, codeAlign, constants, constantsAlign, data + code, dataAlign);
+  }
+};
+
 /// Links objects into this process, against the runtime library and whatever else it has loaded.
 class Jit {
  public:
   Jit()
       : session_(orThrow(orc::SelfExecutorProcessControl::Create(), kCannotLoad)),
-        linker_(session_, [](const llvm::MemoryBuffer& /*object*/) {
-          // In one piece, so that the sections are within reach of each other. It also registers the unwind tables.
-          return std::make_unique<llvm::SectionMemoryManager>(nullptr, /*ReserveAlloc=*/true);
-        }) {}
+        linker_(session_, [](const llvm::MemoryBuffer& /*object*/) { return std::make_unique<OnePiece>(); }) {}
 
   const rt::Program& load(std::unique_ptr<llvm::MemoryBuffer> object) {
     orc::JITDylib& script = session_.createBareJITDylib("script" + std::to_string(++scriptCount_));

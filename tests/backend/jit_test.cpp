@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <stdexcept>
@@ -74,6 +75,36 @@ TEST(Jit, RunsOneScriptAfterAnother) {
   const char* empty = "define internal void @script(ptr %task) { ret void }";
   EXPECT_EQ(run(unitOf(empty), {"job"}), 0);
   EXPECT_EQ(run(unitOf(empty), {"job", "--threads", "0"}), 2);
+}
+
+TEST(Jit, KeepsAScriptTogetherWhenFreeAddressesAreFarApart) {
+  // Only a small mapping fits the hole above this, and a large one goes below it.
+  constexpr std::size_t kGap = std::size_t{8} << 30;
+  constexpr std::size_t kHole = 1 << 20;
+  constexpr std::size_t kLarge = 16 << 20;
+  const auto occupy = [](std::size_t size) {
+    return static_cast<char*>(mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  };
+  char* gap = occupy(kGap + kHole);
+  ASSERT_NE(gap, MAP_FAILED);
+  munmap(gap + kGap, kHole);
+  // Earlier tests leave large holes above it too.
+  for (int plugs = 0; plugs < 1000 && occupy(kLarge) > gap;) ++plugs;
+
+  std::string declarations;
+  std::string calls;
+  for (const std::string name : {"getpid", "getppid", "getpgrp", "getuid", "geteuid", "getgid", "getegid",
+                                 "getpagesize", "getdtablesize", "sched_getcpu", "sched_yield", "rand"}) {
+    declarations += "declare i32 @" + name + "()\n";
+    calls += "call i32 @" + name + "()\n";
+  }
+  const std::string script = declarations + "define internal void @script(ptr %task) {\n" + calls + "ret void }\n";
+  // One of these leaves too little of its last page for the addresses of those functions.
+  for (std::size_t spare = 0; spare <= 128; spare += 32) {
+    const std::string data = "@data = global [" + std::to_string(kLarge - spare) + " x i8] zeroinitializer";
+    EXPECT_EQ(run(unitOf(script + data), {"job"}), 0);
+  }
+  munmap(gap, kGap);
 }
 
 TEST(LargeStack, HoldsMoreThanAnOrdinaryThread) {
