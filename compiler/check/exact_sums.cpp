@@ -98,6 +98,8 @@ Node* withExactSums(const Make& make, Node* loop) {
     }
     before.push_back(here.statement(Open{total}));
     after.push_back(settle(here, total, sum));
+    // A null sum never takes its result, which would have freed the state.
+    if (sum->type->is(Kind::Optional)) after.push_back(here.statement(Close{total}));
   }
   if (before.empty()) return loop;
   before.push_back(loop);
