@@ -61,7 +61,7 @@ def inputs_of(job: Job, folder: Path) -> list[Path]:
 
 def warm(files: list[Path]) -> None:
     """Some machines drop idle pages from their cache, and the engine that came next would pay for them."""
-    with open(os.devnull, "wb") as nowhere:
+    with Path(os.devnull).open("wb") as nowhere:
         for file in files:
             with file.open("rb") as opened:
                 shutil.copyfileobj(opened, nowhere)
