@@ -47,7 +47,7 @@ std::optional<std::vector<std::string>> StepChecker::columnsMeantBy(const std::s
   }
   if (!holdsText || (*variable)->storage == Storage::Global) return std::vector{name};
   // A function that is given the name of a column must not take another that happens to be named as its parameter.
-  if (const std::string* text = constantIn<std::string>(checker_.constantOf(make_.read(*variable)));
+  if (const auto* text = constantIn<std::string>(checker_.constantOf(make_.read(*variable)));
       text != nullptr && *text == name)
     return std::vector{name};
   refuse(expr.span, code(name) + " is both a column and a variable",
@@ -69,7 +69,7 @@ std::vector<std::string> StepChecker::columnNamesIn(const ast::Expr& expr, Type 
   }
   std::vector<std::string> found;
   for (const Node* constant : checkConstants(expr, "the name of a column")) {
-    if (const std::string* text = constantIn<std::string>(constant)) {
+    if (const auto* text = constantIn<std::string>(constant)) {
       found.push_back(*text);
     } else {
       refuse(expr.span, "expected the name of a column");
