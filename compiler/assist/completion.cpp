@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <set>
+
 #include "compiler/driver/compilation.h"
 #include "compiler/syntax/unfinished.h"
 #include "runtime/abi/error.h"

@@ -1,6 +1,7 @@
 #include "compiler/assist/help.h"
 
 #include <ranges>
+
 #include "compiler/check/library.h"
 #include "compiler/embedded/embedded.h"
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "compiler/syntax/ast.h"
 
 namespace millrace::assist {

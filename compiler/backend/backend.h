@@ -3,11 +3,11 @@
 // From LLVM IR to a running job or an executable.
 
 #include <filesystem>
+#include <functional>
+#include <set>
 #include <span>
 #include <string>
 
-#include <functional>
-#include <set>
 #include "compiler/codegen/unit.h"
 #include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/program.h"

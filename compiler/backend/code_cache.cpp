@@ -6,7 +6,9 @@
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Host.h>
 #include <sys/stat.h>
+
 #include <format>
+
 #include "runtime/launcher/cache.h"
 
 namespace millrace::backend {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/Support/MemoryBuffer.h>
+
 #include <memory>
 #include <string>
 #include <string_view>

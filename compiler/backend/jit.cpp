@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <llvm/ExecutionEngine/Orc/Core.h>
 #include <llvm/ExecutionEngine/Orc/EPCDynamicLibrarySearchGenerator.h>
 #include <llvm/ExecutionEngine/Orc/RTDyldObjectLinkingLayer.h>
@@ -10,7 +11,6 @@
 #include <string>
 #include <utility>
 
-#include <dlfcn.h>
 #include "compiler/backend/backend.h"
 #include "compiler/backend/code_cache.h"
 #include "compiler/backend/llvm_errors.h"

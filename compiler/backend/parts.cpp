@@ -4,6 +4,7 @@
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/LineIterator.h>
 #include <llvm/Support/Program.h>
+
 #include "compiler/backend/llvm_errors.h"
 #include "runtime/memory/sanitizer.h"
 #include "runtime/storage/plugins.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/Support/MemoryBuffer.h>
+
 #include <memory>
 #include <string>
 #include <vector>

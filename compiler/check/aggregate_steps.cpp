@@ -1,6 +1,7 @@
 // Steps that make one row of each group.
 
 #include <algorithm>
+
 #include "compiler/check/aggregation.h"
 #include "compiler/check/step_checker.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+
 #include "compiler/tree/inspect.h"
 
 namespace millrace::check {

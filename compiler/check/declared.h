@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+
 #include "compiler/check/scope.h"
 
 namespace millrace::check {

@@ -3,6 +3,7 @@
 // with.
 
 #include <ranges>
+
 #include "compiler/check/checker.h"
 
 namespace millrace::check {

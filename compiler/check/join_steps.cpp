@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+
 #include "compiler/check/step_checker.h"
 
 namespace millrace::check {

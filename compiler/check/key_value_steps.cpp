@@ -1,6 +1,7 @@
 // Steps between columns and text such as `k1:1,k2:3`.
 
 #include <algorithm>
+
 #include "compiler/check/loops.h"
 #include "compiler/check/step_checker.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "compiler/diagnostics/source.h"
 #include "compiler/tree/types.h"
 

@@ -1,6 +1,7 @@
 // What the steps that find columns in the data have in common.
 
 #include <algorithm>
+
 #include "compiler/check/loops.h"
 #include "compiler/check/step_checker.h"
 #include "compiler/tree/inspect.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+
 #include "compiler/check/checker.h"
 #include "runtime/abi/job_options.h"
 

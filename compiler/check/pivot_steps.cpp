@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <format>
+
 #include "compiler/check/aggregation.h"
 #include "compiler/check/step_checker.h"
 #include "compiler/tree/inspect.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+
 #include "compiler/check/json.h"
 #include "compiler/check/step_checker.h"
 #include "compiler/tree/shapes.h"

@@ -1,6 +1,7 @@
 // `write(mode="reduce")`: the new rows are reduced to a share, which is stored and then reduced with the old ones.
 
 #include <algorithm>
+
 #include "compiler/check/step_checker.h"
 
 namespace millrace::check {

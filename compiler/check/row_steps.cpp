@@ -1,6 +1,7 @@
 // Steps that work on each row by itself.
 
 #include <algorithm>
+
 #include "compiler/check/loops.h"
 #include "compiler/check/step_checker.h"
 #include "compiler/tree/inspect.h"

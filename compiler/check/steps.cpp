@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "compiler/check/aggregation.h"
 #include "compiler/check/step_checker.h"
 #include "compiler/tree/inspect.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+
 #include "compiler/check/step_checker.h"
 #include "compiler/tree/shapes.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+
 #include "compiler/diagnostics/read_script.h"
 #include "compiler/diagnostics/terminal.h"
 #include "compiler/syntax/format.h"

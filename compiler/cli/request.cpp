@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <optional>
 #include <system_error>
 #include <utility>
 
-#include <charconv>
 #include "compiler/diagnostics/diagnostics.h"
 #include "compiler/diagnostics/read_script.h"
 #include "runtime/abi/error.h"

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/options.h"
 

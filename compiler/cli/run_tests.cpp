@@ -1,6 +1,7 @@
 #include "compiler/cli/run_tests.h"
 
 #include <iostream>
+
 #include "compiler/diagnostics/terminal.h"
 #include "compiler/driver/compilation.h"
 #include "compiler/driver/modules.h"

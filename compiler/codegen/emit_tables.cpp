@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "compiler/codegen/containers.h"
 #include "compiler/codegen/sources.h"
 #include "compiler/codegen/stage_emitter.h"

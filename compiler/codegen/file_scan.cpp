@@ -1,6 +1,7 @@
 #include "compiler/codegen/file_scan.h"
 
 #include <algorithm>
+
 #include "compiler/codegen/parse_field.h"
 #include "compiler/codegen/scalar_text.h"
 #include "compiler/codegen/tree_emitter.h"

@@ -1,8 +1,8 @@
 #include "compiler/codegen/fold_emitter.h"
 
+#include <format>
 #include <ranges>
 
-#include <format>
 #include "compiler/codegen/packed_key.h"
 #include "compiler/codegen/row_records.h"
 #include "runtime/shuffle/fold_table.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+
 #include "compiler/codegen/accumulator_state.h"
 #include "compiler/codegen/tree_emitter.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+
 #include "compiler/codegen/codec.h"
 #include "compiler/codegen/containers.h"
 #include "compiler/codegen/references.h"

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <llvm/IR/DIBuilder.h>
+
 #include <map>
+
 #include "compiler/diagnostics/source.h"
 
 namespace millrace::codegen {

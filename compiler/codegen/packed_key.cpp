@@ -1,6 +1,7 @@
 #include "compiler/codegen/packed_key.h"
 
 #include <algorithm>
+
 #include "runtime/shuffle/fold_key.h"
 
 namespace millrace::codegen {

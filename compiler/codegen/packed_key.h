@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "compiler/codegen/builder.h"
 
 namespace millrace::codegen {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "compiler/codegen/fold_emitter.h"
 #include "compiler/codegen/row_records.h"
 #include "compiler/codegen/stage_emitter.h"

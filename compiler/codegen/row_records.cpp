@@ -1,6 +1,7 @@
 #include "compiler/codegen/row_records.h"
 
 #include <utility>
+
 #include "compiler/codegen/formatting.h"
 
 namespace millrace::codegen {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+
 #include "compiler/codegen/codec.h"
 #include "compiler/codegen/references.h"
 #include "compiler/codegen/row.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+
 #include "compiler/codegen/row_records.h"
 
 namespace millrace::codegen {

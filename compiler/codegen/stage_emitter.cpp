@@ -3,6 +3,7 @@
 #include "compiler/codegen/stage_emitter.h"
 
 #include <algorithm>
+
 #include "compiler/codegen/file_scan.h"
 #include "compiler/codegen/fold_emitter.h"
 #include "compiler/codegen/formatting.h"

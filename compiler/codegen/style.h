@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "compiler/tree/tree.h"
 
 namespace millrace::codegen {

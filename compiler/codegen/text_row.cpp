@@ -1,6 +1,7 @@
 #include "compiler/codegen/text_row.h"
 
 #include <ranges>
+
 #include "compiler/codegen/formatting.h"
 #include "compiler/codegen/open_cells.h"
 #include "compiler/codegen/references.h"

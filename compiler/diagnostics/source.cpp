@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
+
 #include "runtime/abi/error.h"
 
 namespace millrace {

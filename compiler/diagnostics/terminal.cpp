@@ -1,9 +1,11 @@
 #include "compiler/diagnostics/terminal.h"
 
 #include <unistd.h>
+
 #include <cstdlib>
 #include <iostream>
 #include <stdexcept>
+
 #include "runtime/abi/error.h"
 
 namespace millrace {

@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <string_view>
+
 #include "compiler/diagnostics/diagnostics.h"
 
 namespace millrace {

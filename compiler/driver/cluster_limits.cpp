@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "compiler/driver/writes.h"
 #include "compiler/tree/inspect.h"
 #include "runtime/cluster/coordinator.h"

@@ -1,9 +1,9 @@
 #include "compiler/driver/compilation.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
-#include <ranges>
 #include "compiler/backend/backend.h"
 #include "compiler/codegen/generate.h"
 #include "compiler/codegen/param_kind.h"

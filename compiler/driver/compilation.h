@@ -1,13 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <functional>
-#include <set>
 #include "compiler/check/check.h"
 #include "compiler/codegen/unit.h"
 #include "compiler/diagnostics/diagnostics.h"

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <string_view>
+
 #include "runtime/abi/error.h"
 #include "runtime/columns/file_format.h"
 #include "runtime/storage/path_pattern.h"

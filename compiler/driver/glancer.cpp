@@ -1,6 +1,7 @@
 #include "compiler/driver/glancer.h"
 
 #include <algorithm>
+
 #include "compiler/driver/samples.h"
 #include "compiler/tree/make.h"
 #include "compiler/tree/shapes.h"

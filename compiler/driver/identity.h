@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "compiler/check/check.h"
 #include "compiler/codegen/style.h"
 

@@ -1,6 +1,7 @@
 #include "compiler/driver/narrow_formats.h"
 
 #include <algorithm>
+
 #include "runtime/abi/error.h"
 #include "runtime/columns/file_format.h"
 #include "runtime/storage/address.h"

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+
 #include "runtime/abi/options.h"
 
 namespace millrace {

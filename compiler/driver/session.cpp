@@ -2,6 +2,7 @@
 
 #include <ranges>
 #include <set>
+
 #include "runtime/shuffle/survey.h"
 
 namespace millrace {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <vector>
+
 #include "compiler/check/check.h"
 #include "compiler/codegen/style.h"
 #include "runtime/exec/command_line.h"

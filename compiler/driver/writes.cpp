@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+
 #include "runtime/formats/file_writer.h"
 #include "runtime/storage/path_pattern.h"
 #include "runtime/storage/staged_folder.h"

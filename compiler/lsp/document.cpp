@@ -2,6 +2,7 @@
 
 #include <array>
 #include <set>
+
 #include "compiler/assist/completion.h"
 #include "compiler/assist/help.h"
 #include "compiler/syntax/format.h"

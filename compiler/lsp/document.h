@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "compiler/driver/compilation.h"
 #include "compiler/lsp/protocol.h"
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <simdutf.h>
+
 #include <algorithm>
 #include <bit>
 #include <iostream>

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <llvm/Support/JSON.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
+
 #include "compiler/diagnostics/source.h"
 
 namespace millrace::lsp {

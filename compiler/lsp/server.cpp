@@ -2,6 +2,7 @@
 
 #include <map>
 #include <stdexcept>
+
 #include "compiler/lsp/document.h"
 
 namespace millrace::lsp {

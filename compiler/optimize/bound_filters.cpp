@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 #include <utility>
+
 #include "compiler/tree/inspect.h"
 #include "compiler/tree/make.h"
 #include "runtime/abi/stage.h"

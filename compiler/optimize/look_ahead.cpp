@@ -1,6 +1,7 @@
 #include "compiler/optimize/look_ahead.h"
 
 #include <algorithm>
+
 #include "compiler/tree/inspect.h"
 
 namespace millrace::optimize {

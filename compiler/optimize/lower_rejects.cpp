@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+
 #include "compiler/tree/inspect.h"
 #include "compiler/tree/make.h"
 

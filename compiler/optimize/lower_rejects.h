@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+
 #include "compiler/plan/stages.h"
 
 namespace millrace::optimize {

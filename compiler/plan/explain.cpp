@@ -1,9 +1,9 @@
 #include "compiler/plan/explain.h"
 
+#include <array>
 #include <format>
 #include <utility>
 
-#include <array>
 #include "runtime/abi/error.h"
 
 namespace millrace::plan {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "compiler/plan/plan.h"
 
 namespace millrace::plan {

@@ -3,13 +3,13 @@
 // What a script asks of its tables, as the checker found it. Steps hold their logic as functions of the typed tree.
 
 #include <deque>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include <map>
-#include <set>
 #include "compiler/tree/tree.h"
 #include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/task.h"

@@ -2,10 +2,10 @@
 
 // How the plan runs. A stage is one fused loop from each of its sources, through row-wise steps, to its destination.
 
+#include <functional>
 #include <map>
 #include <set>
 
-#include <functional>
 #include "compiler/plan/plan.h"
 
 namespace millrace::plan {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+
 #include <algorithm>
 #include <clocale>
 #include <cstdlib>
@@ -10,6 +11,7 @@
 #include <iostream>
 #include <ranges>
 #include <utility>
+
 #include "compiler/syntax/unfinished.h"
 #include "runtime/abi/error.h"
 

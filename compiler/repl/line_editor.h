@@ -1,9 +1,11 @@
 #pragma once
 
 #include <histedit.h>
+
 #include <functional>
 #include <optional>
 #include <string>
+
 #include "compiler/assist/completion.h"
 #include "compiler/repl/typed_input.h"
 

@@ -1,6 +1,7 @@
 #include "compiler/repl/repl.h"
 
 #include <unistd.h>
+
 #include <array>
 #include <chrono>
 #include <format>
@@ -8,6 +9,7 @@
 #include <iostream>
 #include <ranges>
 #include <sstream>
+
 #include "compiler/assist/help.h"
 #include "compiler/diagnostics/read_script.h"
 #include "compiler/diagnostics/terminal.h"

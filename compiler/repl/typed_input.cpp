@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
+
 #include <array>
+
 #include "compiler/assist/completion.h"
 #include "compiler/diagnostics/source.h"
 #include "compiler/syntax/unfinished.h"

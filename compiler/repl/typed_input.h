@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "runtime/storage/file_descriptor.h"
 
 namespace millrace::repl {

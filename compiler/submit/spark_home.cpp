@@ -2,12 +2,14 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
+
 #include <cstdlib>
 #include <deque>
 #include <ranges>
 #include <set>
 #include <stdexcept>
 #include <vector>
+
 #include "compiler/backend/code_cache.h"
 #include "compiler/backend/parts.h"
 #include "compiler/embedded/embedded.h"

@@ -4,11 +4,13 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <map>
 #include <system_error>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::submit {

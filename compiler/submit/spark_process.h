@@ -1,10 +1,12 @@
 #pragma once
 
 #include <sys/types.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "compiler/submit/spark_home.h"
 #include "runtime/cluster/channel.h"
 

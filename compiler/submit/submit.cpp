@@ -1,7 +1,9 @@
 #include "compiler/submit/submit.h"
 
 #include <sys/stat.h>
+
 #include <format>
+
 #include "compiler/driver/compilation.h"
 #include "compiler/submit/spark_process.h"
 #include "runtime/cluster/coordinator.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "compiler/syntax/ast.h"
 
 namespace millrace::ast {

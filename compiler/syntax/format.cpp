@@ -2,6 +2,7 @@
 
 #include <ranges>
 #include <stdexcept>
+
 #include "compiler/syntax/parse.h"
 #include "compiler/syntax/tokens.h"
 

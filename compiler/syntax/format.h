@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "compiler/diagnostics/diagnostics.h"
 
 namespace millrace {

@@ -5,10 +5,10 @@
 #include <MillraceLexer.h>
 #include <MillraceParser.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
-#include <algorithm>
 #include "compiler/diagnostics/diagnostics.h"
 
 namespace millrace::syntax {

@@ -1,7 +1,9 @@
 #include "compiler/syntax/unfinished.h"
 
 #include <simdutf.h>
+
 #include <ranges>
+
 #include "compiler/syntax/spelling.h"
 #include "compiler/syntax/tokens.h"
 

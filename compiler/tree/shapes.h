@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "compiler/tree/types.h"
 #include "runtime/abi/shape.h"
 

@@ -6,12 +6,12 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include <map>
 #include "compiler/diagnostics/source.h"
 #include "compiler/tree/types.h"
 

@@ -1,6 +1,7 @@
 #include "runtime/abi/counters.h"
 
 #include <algorithm>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "runtime/abi/source.h"
 #include "runtime/abi/values.h"
 

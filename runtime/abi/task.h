@@ -1,14 +1,14 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
-#include <string>
-
-#include <array>
 #include <functional>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
+
 #include "runtime/abi/counters.h"
 #include "runtime/abi/error.h"
 #include "runtime/abi/linkage.h"

@@ -1,7 +1,9 @@
 #include "runtime/cluster/channel.h"
 
 #include <fcntl.h>
+
 #include <utility>
+
 #include "runtime/abi/error.h"
 #include "runtime/exec/console.h"
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+
 #include "runtime/memory/block_writer.h"
 #include "runtime/storage/file_descriptor.h"
 

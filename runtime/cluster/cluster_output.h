@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+
 #include "runtime/cluster/coordinator.h"
 #include "runtime/exec/destination.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "runtime/cluster/cluster_output.h"
 #include "runtime/cluster/round.h"
 #include "runtime/exec/file_scan.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+
 #include "runtime/cluster/cluster_stage.h"
 #include "runtime/cluster/round.h"
 #include "runtime/exec/job.h"

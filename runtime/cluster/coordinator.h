@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+
 #include "runtime/cluster/shares.h"
 #include "runtime/cluster/spark_link.h"
 #include "runtime/exec/distributor.h"

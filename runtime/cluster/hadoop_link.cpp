@@ -1,6 +1,7 @@
 #include "runtime/cluster/hadoop_link.h"
 
 #include <filesystem>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

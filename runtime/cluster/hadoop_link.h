@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "runtime/cluster/channel.h"
 #include "runtime/storage/hadoop_files.h"
 

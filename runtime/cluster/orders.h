@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "runtime/abi/counters.h"
 #include "runtime/abi/source.h"
 #include "runtime/columns/read_options.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <deque>
+
 #include "runtime/cluster/task.h"
 #include "runtime/cluster/wire.h"
 #include "runtime/columns/guessed_fields.h"

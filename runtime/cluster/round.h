@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <vector>
+
 #include "runtime/cluster/shares.h"
 #include "runtime/cluster/spark_link.h"
 

@@ -1,6 +1,7 @@
 #include "runtime/cluster/shares.h"
 
 #include <algorithm>
+
 #include "runtime/exec/run_job.h"
 #include "runtime/shuffle/partition.h"
 #include "runtime/shuffle/record.h"

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "runtime/cluster/spark_link.h"
 #include "runtime/columns/reading.h"
 

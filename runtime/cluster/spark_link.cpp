@@ -1,6 +1,7 @@
 #include "runtime/cluster/spark_link.h"
 
 #include <algorithm>
+
 #include "runtime/abi/error.h"
 #include "runtime/abi/tuning.h"
 #include "runtime/cluster/wire.h"

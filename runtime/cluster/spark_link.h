@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <vector>
+
 #include "runtime/cluster/channel.h"
 #include "runtime/cluster/orders.h"
 

@@ -5,11 +5,13 @@
 
 #include <tbb/task_arena.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <expected>
 #include <format>
 #include <ranges>
+
 #include "runtime/abi/exit_status.h"
 #include "runtime/cluster/streaming_lines.h"
 #include "runtime/exec/job.h"

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <format>
 #include <iterator>
+
 #include "runtime/abi/tuning.h"
 #include "runtime/shuffle/record.h"
 #include "runtime/storage/input_files.h"

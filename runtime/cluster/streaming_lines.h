@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+
 #include "runtime/memory/block_writer.h"
 
 namespace millrace::rt {

@@ -4,8 +4,10 @@
 
 #include <tbb/task_arena.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <ranges>
+
 #include "runtime/cluster/task_output.h"
 #include "runtime/cluster/wire.h"
 #include "runtime/columns/guessed_fields.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "runtime/cluster/channel.h"
 #include "runtime/cluster/orders.h"
 #include "runtime/exec/command_line.h"

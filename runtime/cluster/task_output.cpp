@@ -1,8 +1,10 @@
 #include "runtime/cluster/task_output.h"
 
 #include <fcntl.h>
+
 #include <algorithm>
 #include <ranges>
+
 #include "runtime/abi/tuning.h"
 #include "runtime/cluster/wire.h"
 #include "runtime/shuffle/record.h"

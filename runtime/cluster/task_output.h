@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+
 #include "runtime/cluster/task.h"
 #include "runtime/exec/destination.h"
 #include "runtime/exec/stage_runner.h"

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
 #include <csignal>
+
 #include "runtime/abi/exit_status.h"
 #include "runtime/cluster/hadoop_link.h"
 #include "runtime/cluster/task.h"

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+
 #include "runtime/memory/block_writer.h"
 
 namespace millrace::rt {

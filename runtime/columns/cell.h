@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+
 #include "runtime/abi/source.h"
 #include "runtime/abi/values.h"
 #include "runtime/values/decimal.h"

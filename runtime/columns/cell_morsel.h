@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "runtime/abi/source.h"
 #include "runtime/columns/buffer.h"
 #include "runtime/columns/reading.h"

@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "runtime/columns/value_text.h"
 
 namespace millrace::rt {

@@ -1,11 +1,13 @@
 #include "runtime/columns/column_names.h"
 
 #include <utf8proc.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <unordered_map>
 #include <unordered_set>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

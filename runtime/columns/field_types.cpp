@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "runtime/columns/column_guess.h"
 #include "runtime/time/spellings.h"
 

@@ -1,6 +1,7 @@
 #include "runtime/columns/fields.h"
 
 #include <cmath>
+
 #include "runtime/columns/value_text.h"
 #include "runtime/time/spellings.h"
 #include "runtime/values/ascii.h"

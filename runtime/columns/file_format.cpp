@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

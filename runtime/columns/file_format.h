@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "runtime/storage/compression.h"
 
 namespace millrace::rt {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+
 #include "runtime/columns/fields.h"
 #include "runtime/columns/value_text.h"
 #include "runtime/values/ascii.h"

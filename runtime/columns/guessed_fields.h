@@ -4,9 +4,9 @@
 // than the usual ones: they refuse any text that would lose something by being read as their type.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include <optional>
 #include "runtime/abi/values.h"
 #include "runtime/time/time_text.h"
 #include "runtime/values/parse_number.h"

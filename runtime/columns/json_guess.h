@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+
 #include "runtime/columns/column_guess.h"
 #include "runtime/columns/json_scalar.h"
 

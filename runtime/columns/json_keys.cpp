@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+
 #include "runtime/columns/column_names.h"
 #include "runtime/values/hash.h"
 

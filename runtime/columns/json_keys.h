@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "runtime/abi/shape.h"
 #include "runtime/columns/json_scalar.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "runtime/json/failure.h"
 
 namespace millrace::rt::json {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+
 #include "runtime/columns/cell_morsel.h"
 #include "runtime/columns/json_keys.h"
 #include "runtime/columns/payload.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+
 #include "runtime/json/strings.h"
 #include "runtime/time/time_text.h"
 #include "runtime/values/parse_number.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "runtime/columns/cell.h"
 #include "runtime/columns/text_arena.h"
 #include "runtime/json/tokens.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+
 #include "runtime/columns/value_text.h"
 #include "runtime/time/spellings.h"
 #include "runtime/time/time_reader.h"

@@ -1,6 +1,7 @@
 #include "runtime/columns/read_options.h"
 
 #include <algorithm>
+
 #include "runtime/abi/error.h"
 #include "runtime/storage/address.h"
 #include "runtime/storage/encoding.h"

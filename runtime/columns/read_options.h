@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <vector>
+
 #include "runtime/abi/options.h"
 #include "runtime/columns/file_format.h"
 #include "runtime/columns/value_text.h"

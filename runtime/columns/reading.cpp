@@ -1,7 +1,9 @@
 #include "runtime/columns/reading.h"
 
 #include <simdutf.h>
+
 #include <algorithm>
+
 #include "runtime/storage/encoding.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/plugins.h"

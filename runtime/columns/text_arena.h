@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "runtime/memory/block.h"
 #include "runtime/shuffle/bytes.h"
 

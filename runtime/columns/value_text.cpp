@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "runtime/time/spellings.h"
 #include "runtime/time/time_reader.h"
 #include "runtime/values/ascii.h"

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+
 #include "runtime/abi/shape.h"
 #include "runtime/columns/cell.h"
 #include "runtime/columns/fields.h"

@@ -1,9 +1,11 @@
 #include "runtime/exec/bad_rows.h"
 
 #include <simdutf.h>
+
 #include <algorithm>
 #include <format>
 #include <ranges>
+
 #include "runtime/abi/tuning.h"
 #include "runtime/formats/csv_writer.h"
 #include "runtime/shuffle/record.h"

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "runtime/abi/source.h"
 #include "runtime/formats/file_writer.h"
 #include "runtime/spill/spilling_shuffle.h"

@@ -1,8 +1,10 @@
 #include "runtime/exec/column_survey.h"
 
 #include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <array>
+
 #include "runtime/exec/value_survey.h"
 #include "runtime/formats/layouts.h"
 #include "runtime/formats/parquet_plugin.h"

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+
 #include "runtime/columns/column_guess.h"
 #include "runtime/columns/read_options.h"
 #include "runtime/exec/notes.h"

@@ -5,12 +5,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <iostream>
 #include <span>
 #include <string_view>
 #include <utility>
 
-#include <cmath>
 #include "runtime/abi/error.h"
 #include "runtime/abi/exit_status.h"
 #include "runtime/memory/block.h"

@@ -3,6 +3,7 @@
 #include <set>
 #include <span>
 #include <utility>
+
 #include "runtime/formats/table_printer.h"
 #include "runtime/storage/input_files.h"
 #include "runtime/values/dict.h"

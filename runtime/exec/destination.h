@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <vector>
+
 #include "runtime/abi/stage.h"
 #include "runtime/exec/console.h"
 #include "runtime/formats/file_writer.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "runtime/abi/options.h"
 #include "runtime/abi/stage.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_runner.h"
 

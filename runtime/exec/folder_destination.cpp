@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 #include <ranges>
+
 #include "runtime/formats/odps_schema.h"
 #include "runtime/storage/input_files.h"
 #include "runtime/storage/partition_path.h"

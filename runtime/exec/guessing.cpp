@@ -1,8 +1,8 @@
 #include "runtime/exec/guessing.h"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "runtime/columns/guessed_fields.h"
 #include "runtime/columns/json_guess.h"
 #include "runtime/exec/job.h"

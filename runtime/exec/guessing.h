@@ -9,9 +9,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
-#include <set>
 #include "runtime/abi/values.h"
 #include "runtime/columns/reading.h"
 #include "runtime/exec/column_survey.h"

@@ -1,9 +1,11 @@
 #include "runtime/exec/interruption.h"
 
 #include <unistd.h>
+
 #include <csignal>
 #include <string_view>
 #include <tuple>
+
 #include "runtime/storage/hidden_path.h"
 #include "runtime/storage/staging.h"
 

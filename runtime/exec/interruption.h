@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <exception>
+
 #include "runtime/abi/linkage.h"
 
 namespace millrace::rt {

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
-#include <set>
 #include "runtime/exec/bad_rows.h"
 #include "runtime/exec/command_line.h"
 #include "runtime/exec/console.h"

@@ -1,6 +1,7 @@
 #include "runtime/exec/notes.h"
 
 #include <algorithm>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+
 #include "runtime/abi/shape.h"
 
 namespace millrace::rt {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <ranges>
+
 #include "runtime/formats/csv_writer.h"
 #include "runtime/formats/quote_state.h"
 #include "runtime/formats/text_input.h"

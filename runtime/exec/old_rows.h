@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "runtime/exec/job.h"
 
 namespace millrace::rt {

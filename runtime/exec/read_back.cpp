@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+
 #include "runtime/exec/job.h"
 #include "runtime/storage/partition_path.h"
 #include "runtime/storage/path_pattern.h"

@@ -1,11 +1,13 @@
 #include "runtime/exec/run_stage.h"
 
 #include <tbb/parallel_for_each.h>
+
 #include <algorithm>
 #include <deque>
 #include <ranges>
 #include <span>
 #include <utility>
+
 #include "runtime/abi/tuning.h"
 #include "runtime/exec/file_scan.h"
 #include "runtime/exec/job.h"

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <vector>
+
 #include "runtime/abi/stage.h"
 #include "runtime/exec/stage_runner.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "runtime/memory/block_writer.h"
 
 namespace millrace::rt {

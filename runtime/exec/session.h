@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <vector>
+
 #include "runtime/abi/counters.h"
 #include "runtime/abi/source.h"
 #include "runtime/abi/task.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "runtime/exec/memory_sources.h"
 #include "runtime/shuffle/record.h"
 #include "runtime/shuffle/record_sorter.h"

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <span>
+
 #include "runtime/exec/stage_runner.h"
 #include "runtime/join/join.h"
 #include "runtime/spill/spilling_shuffle.h"

@@ -5,12 +5,12 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <optional>
 #include <utility>
 
-#include <algorithm>
 #include "runtime/exec/interruption.h"
 #include "runtime/memory/memory_limit.h"
 #include "runtime/spill/budget.h"

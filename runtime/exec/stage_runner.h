@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <cstdint>
-#include <optional>
 #include "runtime/abi/source.h"
 #include "runtime/abi/task.h"
 

@@ -1,8 +1,10 @@
 #include "runtime/exec/tables.h"
 
 #include <tbb/parallel_for_each.h>
+
 #include <algorithm>
 #include <atomic>
+
 #include "runtime/exec/job.h"
 #include "runtime/join/bloom_filter.h"
 #include "runtime/shuffle/record.h"

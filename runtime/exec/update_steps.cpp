@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+
 #include "runtime/exec/old_rows.h"
 #include "runtime/exec/top_level.h"
 #include "runtime/updates/difference.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "runtime/abi/values.h"
 
 namespace millrace::rt {

@@ -1,6 +1,7 @@
 #include "runtime/exec/updates.h"
 
 #include <ranges>
+
 #include "runtime/exec/console.h"
 #include "runtime/storage/path_pattern.h"
 #include "runtime/updates/file_store.h"

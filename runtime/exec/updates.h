@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+
 #include "runtime/columns/read_options.h"
 #include "runtime/storage/update_lock.h"
 #include "runtime/updates/mongodb_plugin.h"

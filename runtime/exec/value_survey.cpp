@@ -1,8 +1,10 @@
 #include "runtime/exec/value_survey.h"
 
 #include <tbb/parallel_for_each.h>
+
 #include <map>
 #include <span>
+
 #include "runtime/columns/json_guess.h"
 #include "runtime/formats/text_source.h"
 

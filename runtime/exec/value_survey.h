@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 #include <vector>
+
 #include "runtime/columns/column_guess.h"
 #include "runtime/columns/reading.h"
 

@@ -2,9 +2,11 @@
 
 #include <tbb/task_arena.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <ranges>
+
 #include "runtime/shuffle/fold_table.h"
 #include "runtime/shuffle/record.h"
 #include "runtime/storage/meters.h"

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+
 #include "runtime/abi/stage.h"
 #include "runtime/exec/command_line.h"
 #include "runtime/shuffle/key_census.h"

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <format>
+
 #include "runtime/columns/cell.h"
 #include "runtime/json/tokens.h"
 #include "runtime/json/write_float.h"

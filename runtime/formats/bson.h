@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "runtime/abi/values.h"
 
 namespace millrace::rt {

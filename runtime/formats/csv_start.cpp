@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <vector>
+
 #include "runtime/formats/record_reader.h"
 
 namespace millrace::rt {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+
 #include "runtime/formats/first_rows.h"
 
 namespace millrace::rt {

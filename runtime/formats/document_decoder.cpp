@@ -1,6 +1,7 @@
 #include "runtime/formats/document_decoder.h"
 
 #include <simdutf.h>
+
 #include "runtime/formats/bson.h"
 #include "runtime/formats/row_errors.h"
 #include "runtime/values/text_builder.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "runtime/columns/json_reader.h"
 #include "runtime/formats/record_index.h"
 #include "runtime/formats/row_layout.h"

@@ -4,6 +4,7 @@
 #include <bit>
 #include <string_view>
 #include <utility>
+
 #include "runtime/formats/record_index.h"
 #include "runtime/shuffle/bytes.h"
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "runtime/columns/json_reader.h"
 #include "runtime/formats/row_layout.h"
 

@@ -1,6 +1,7 @@
 #include "runtime/formats/file_sources.h"
 
 #include <ranges>
+
 #include "runtime/formats/parquet_plugin.h"
 #include "runtime/formats/text_source.h"
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <vector>
+
 #include "runtime/columns/reading.h"
 
 namespace millrace::rt {

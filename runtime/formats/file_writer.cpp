@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <utility>
+
 #include "runtime/formats/csv_writer.h"
 #include "runtime/formats/parquet_plugin.h"
 

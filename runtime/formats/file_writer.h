@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <vector>
+
 #include "runtime/abi/options.h"
 #include "runtime/abi/shape.h"
 #include "runtime/abi/task.h"

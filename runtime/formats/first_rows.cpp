@@ -1,6 +1,7 @@
 #include "runtime/formats/first_rows.h"
 
 #include <ranges>
+
 #include "runtime/formats/record_reader.h"
 
 namespace millrace::rt {

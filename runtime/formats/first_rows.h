@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "runtime/columns/column_guess.h"
 #include "runtime/formats/row_layout.h"
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+
 #include "runtime/formats/row_layout.h"
 
 namespace millrace::rt {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <ranges>
+
 #include "runtime/formats/csv_start.h"
 #include "runtime/formats/text_input.h"
 #include "runtime/json/tokens.h"

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "runtime/formats/odps_schema.h"
 #include "runtime/formats/record_reader.h"
 

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 #include <ranges>
+
 #include "runtime/abi/error.h"
 #include "runtime/storage/encoding.h"
 #include "runtime/storage/path_pattern.h"

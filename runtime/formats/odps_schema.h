@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "runtime/abi/shape.h"
 
 namespace millrace::rt {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <vector>
+
 #include "runtime/columns/reading.h"
 #include "runtime/formats/file_writer.h"
 #include "runtime/storage/plugins.h"

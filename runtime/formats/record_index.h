@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <limits>
-
 #include <span>
 #include <vector>
+
 #include "runtime/columns/buffer.h"
 #include "runtime/formats/input_window.h"
 #include "runtime/formats/text_scan.h"

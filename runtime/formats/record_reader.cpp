@@ -1,10 +1,10 @@
 #include "runtime/formats/record_reader.h"
 
+#include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
-#include <algorithm>
-#include <array>
 #include "runtime/abi/error.h"
 #include "runtime/storage/encoding.h"
 

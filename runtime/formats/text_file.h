@@ -3,6 +3,7 @@
 #include <atomic>
 #include <limits>
 #include <memory>
+
 #include "runtime/formats/input_window.h"
 #include "runtime/formats/row_layout.h"
 

@@ -1,6 +1,7 @@
 #include "runtime/formats/text_input.h"
 
 #include <algorithm>
+
 #include "runtime/formats/quote_state.h"
 #include "runtime/formats/record_reader.h"
 #include "runtime/storage/converted_input.h"

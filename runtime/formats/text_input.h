@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "runtime/columns/reading.h"
 #include "runtime/storage/rewindable_input.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "runtime/columns/cell_morsel.h"
 #include "runtime/formats/document_decoder.h"
 #include "runtime/formats/field_decoder.h"

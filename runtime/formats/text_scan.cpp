@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
+
 #include "runtime/formats/document_scan.h"
 #include "runtime/values/byte_vector.h"
 

@@ -2,9 +2,11 @@
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <deque>
 #include <utility>
+
 #include "runtime/formats/document_scan.h"
 #include "runtime/formats/text_rows.h"
 

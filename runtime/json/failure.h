@@ -4,9 +4,9 @@
 // to stop the job is the text walked again to find the path, or the fault in its syntax.
 
 #include <cstdint>
-
 #include <optional>
 #include <string>
+
 #include "runtime/abi/linkage.h"
 #include "runtime/abi/values.h"
 

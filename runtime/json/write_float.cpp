@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "runtime/values/text_builder.h"
 #include "runtime/values/write_number.h"
 

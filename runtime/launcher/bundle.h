@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+
 #include "runtime/abi/carried_plugin.h"
 
 namespace millrace::bundle {

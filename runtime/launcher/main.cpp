@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <sys/auxv.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include <cerrno>
 #include <csignal>
@@ -15,7 +16,6 @@
 #include <tuple>
 #include <vector>
 
-#include <zstd.h>
 #include "runtime/abi/carried_library.h"
 #include "runtime/abi/carried_plugin.h"
 #include "runtime/abi/program.h"

@@ -1,7 +1,9 @@
 #include "runtime/memory/block.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
@@ -9,8 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <malloc.h>
-#include <atomic>
 #include "runtime/memory/memory_limit.h"
 
 namespace millrace::rt {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include <cstdint>
-#include <functional>
-#include <span>
 #include "runtime/memory/block.h"
 
 namespace millrace::rt {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <utility>
+
 #include "runtime/memory/block.h"
 #include "runtime/shuffle/fold_key.h"
 

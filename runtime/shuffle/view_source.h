@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+
 #include "runtime/abi/source.h"
 
 namespace millrace::rt {

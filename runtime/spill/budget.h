@@ -2,7 +2,9 @@
 #pragma once
 
 #include <tbb/task_arena.h>
+
 #include <cstddef>
+
 #include "runtime/abi/tuning.h"
 #include "runtime/memory/block.h"
 #include "runtime/memory/memory_limit.h"

@@ -1,6 +1,7 @@
 #include "runtime/spill/huge_group.h"
 
 #include <tbb/parallel_for.h>
+
 #include "runtime/shuffle/range_shuffle.h"
 #include "runtime/shuffle/record.h"
 #include "runtime/shuffle/view_source.h"

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <vector>
+
 #include "runtime/abi/source.h"
 #include "runtime/spill/pager.h"
 

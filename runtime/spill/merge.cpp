@@ -2,8 +2,10 @@
 
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_for_each.h>
+
 #include <cstring>
 #include <ranges>
+
 #include "runtime/shuffle/record.h"
 #include "runtime/spill/budget.h"
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "runtime/spill/run.h"
 
 namespace millrace::rt {

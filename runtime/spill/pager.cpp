@@ -5,10 +5,12 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/task_arena.h>
 #include <unistd.h>
+
 #include <chrono>
 #include <condition_variable>
 #include <fstream>
 #include <thread>
+
 #include "runtime/spill/budget.h"
 #include "runtime/spill/spill_file.h"
 

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+
 #include "runtime/memory/block_writer.h"
 
 namespace millrace::rt {

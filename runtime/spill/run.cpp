@@ -3,7 +3,9 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <zstd.h>
+
 #include <chrono>
+
 #include "runtime/abi/tuning.h"
 #include "runtime/shuffle/partition.h"
 #include "runtime/shuffle/record.h"

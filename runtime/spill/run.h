@@ -1,11 +1,13 @@
 #pragma once
 
 #include <tbb/enumerable_thread_specific.h>
+
 #include <atomic>
 #include <deque>
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "runtime/memory/block_writer.h"
 #include "runtime/spill/spill_file.h"
 

@@ -2,6 +2,7 @@
 
 #include <system_error>
 #include <utility>
+
 #include "runtime/storage/meters.h"
 #include "runtime/storage/pipes.h"
 

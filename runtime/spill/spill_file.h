@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "runtime/storage/file_descriptor.h"
 
 namespace millrace::rt {

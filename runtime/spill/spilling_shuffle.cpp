@@ -1,6 +1,7 @@
 #include "runtime/spill/spilling_shuffle.h"
 
 #include <utility>
+
 #include "runtime/memory/block.h"
 #include "runtime/spill/budget.h"
 #include "runtime/spill/huge_group.h"

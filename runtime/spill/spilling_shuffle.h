@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <vector>
+
 #include "runtime/shuffle/range_shuffle.h"
 #include "runtime/spill/pager.h"
 #include "runtime/spill/run.h"

@@ -3,9 +3,11 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/task_arena.h>
 #include <zstd.h>
+
 #include <deque>
 #include <stdexcept>
 #include <vector>
+
 #include "runtime/memory/block.h"
 #include "runtime/storage/compression.h"
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+
 #include "runtime/storage/input.h"
 #include "runtime/storage/staging.h"
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "runtime/memory/block.h"
 #include "runtime/storage/input.h"
 

@@ -1,7 +1,9 @@
 #include <isa-l/igzip_lib.h>
 #include <tbb/task_arena.h>
 #include <zstd.h>
+
 #include <new>
+
 #include "runtime/storage/compression.h"
 #include "runtime/storage/converted_input.h"
 #include "runtime/storage/read_ahead.h"

@@ -1,6 +1,7 @@
 #include "runtime/storage/encoding.h"
 
 #include <algorithm>
+
 #include "runtime/abi/error.h"
 #include "runtime/storage/converted_input.h"
 

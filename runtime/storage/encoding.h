@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+
 #include "runtime/storage/input.h"
 
 namespace millrace::rt {

@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 
-#include <algorithm>
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -5,12 +5,14 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdio>
 #include <filesystem>
 #include <format>
+
 #include "runtime/storage/file_descriptor.h"
 
 namespace millrace::rt {

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <deque>
 #include <mutex>
+
 #include "runtime/memory/block.h"
 #include "runtime/storage/address.h"
 #include "runtime/storage/file_descriptor.h"

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "runtime/storage/input.h"
 
 namespace millrace::rt {

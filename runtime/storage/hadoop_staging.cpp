@@ -5,6 +5,7 @@
 #include <functional>
 #include <random>
 #include <set>
+
 #include "runtime/abi/error.h"
 #include "runtime/storage/file_descriptor.h"
 #include "runtime/storage/folder_swap.h"

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "runtime/storage/hadoop_files.h"
 #include "runtime/storage/output.h"
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <filesystem>
-
 #include <format>
 #include <map>
+
 #include "runtime/abi/error.h"
 #include "runtime/memory/block.h"
 #include "runtime/storage/address.h"

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+
 #include "runtime/storage/file_descriptor.h"
 
 namespace millrace::rt {

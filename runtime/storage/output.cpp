@@ -2,6 +2,7 @@
 
 #include <format>
 #include <stdexcept>
+
 #include "runtime/storage/file_descriptor.h"
 #include "runtime/storage/folder_swap.h"
 

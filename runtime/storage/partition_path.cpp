@@ -4,6 +4,7 @@
 #include <charconv>
 #include <climits>
 #include <format>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+
 #include "runtime/storage/meters.h"
 
 namespace millrace::rt {

@@ -1,9 +1,11 @@
 #include "runtime/storage/plugins.h"
 
 #include <dlfcn.h>
+
 #include <filesystem>
 #include <format>
 #include <utility>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+
 #include "runtime/abi/carried_plugin.h"
 
 namespace millrace::rt {

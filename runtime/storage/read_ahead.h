@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+
 #include "runtime/storage/input.h"
 
 namespace millrace::rt {

@@ -1,6 +1,7 @@
 #include "runtime/storage/rewindable_input.h"
 
 #include <algorithm>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

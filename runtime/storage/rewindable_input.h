@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 #include <vector>
+
 #include "runtime/memory/block.h"
 #include "runtime/storage/input.h"
 

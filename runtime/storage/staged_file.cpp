@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <tuple>
+
 #include "runtime/storage/leftovers.h"
 
 namespace millrace::rt {

@@ -1,13 +1,12 @@
 #include "runtime/storage/staged_folder.h"
 
 #include <fcntl.h>
-
 #include <sys/stat.h>
-
 #include <unistd.h>
 
 #include <cstdio>
 #include <filesystem>
+
 #include "runtime/storage/leftovers.h"
 
 namespace millrace::rt {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
-
 #include <vector>
+
 #include "runtime/storage/folder_swap.h"
 #include "runtime/storage/staged_file.h"
 

@@ -4,13 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <charconv>
 #include <filesystem>
 #include <optional>
 #include <ranges>
-
-#include <atomic>
 #include <set>
+
 #include "runtime/abi/error.h"
 #include "runtime/storage/direct_output.h"
 #include "runtime/storage/hadoop_files.h"

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+
 #include <format>
+
 #include "runtime/storage/path_pattern.h"
 #include "runtime/storage/staged_file.h"
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+
 #include "runtime/storage/file_descriptor.h"
 #include "runtime/storage/hidden_path.h"
 

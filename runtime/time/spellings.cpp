@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+
 #include "runtime/time/calendar.h"
 #include "runtime/time/time_text.h"
 

@@ -4,10 +4,10 @@
 // the text must have padding after it.
 
 #include <cstdint>
-#include <string_view>
-
 #include <optional>
 #include <string>
+#include <string_view>
+
 #include "runtime/time/time_scanner.h"
 
 namespace millrace::rt {

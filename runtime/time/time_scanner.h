@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
 #include "runtime/values/ascii.h"
 
 namespace millrace::rt {

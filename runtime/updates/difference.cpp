@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+
 #include "runtime/abi/shape.h"
 
 namespace millrace::rt {

@@ -2,14 +2,17 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+
 #include <filesystem>
 #include <format>
+
 #include "runtime/storage/input_files.h"
 #include "runtime/storage/leftovers.h"
 #include "runtime/storage/path_pattern.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+
 #include "runtime/storage/staging.h"
 #include "runtime/updates/roll_up_store.h"
 

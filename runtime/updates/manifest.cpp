@@ -5,6 +5,7 @@
 #include <format>
 #include <ranges>
 #include <span>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+
 #include "runtime/columns/reading.h"
 #include "runtime/formats/file_writer.h"
 #include "runtime/storage/plugins.h"

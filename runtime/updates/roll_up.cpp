@@ -4,6 +4,7 @@
 #include <format>
 #include <random>
 #include <ranges>
+
 #include "runtime/abi/error.h"
 #include "runtime/updates/difference.h"
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "runtime/updates/manifest.h"
 #include "runtime/updates/roll_up_store.h"
 

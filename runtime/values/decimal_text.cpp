@@ -1,9 +1,10 @@
 #include "runtime/values/decimal_text.h"
-#include "runtime/values/ascii.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "runtime/values/ascii.h"
 
 namespace millrace::rt {
 namespace {

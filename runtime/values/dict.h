@@ -2,10 +2,10 @@
 
 // Dicts, and sets as dicts without values. Entries lie in insertion order, and a small dict has no index at all.
 
-#include <cstdint>
-
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
+
 #include "runtime/abi/values.h"
 #include "runtime/values/list.h"
 #include "runtime/values/look_ahead.h"

@@ -1,6 +1,7 @@
 #include "runtime/values/failure.h"
 
 #include <string>
+
 #include "runtime/values/line_difference.h"
 
 namespace millrace::rt {

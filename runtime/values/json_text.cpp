@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <string_view>
+
 #include "runtime/values/byte_vector.h"
 
 namespace millrace::rt {

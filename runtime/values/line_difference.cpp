@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 #include <vector>
+
 #include "runtime/abi/error.h"
 
 namespace millrace::rt {

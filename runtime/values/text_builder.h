@@ -2,13 +2,13 @@
 
 // Making new strings. Whatever would pass Str::kMaxSize throws JobError.
 
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
 #include <array>
 #include <bit>
+#include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <string_view>
+
 #include "runtime/abi/values.h"
 
 namespace millrace::rt {

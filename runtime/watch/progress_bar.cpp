@@ -2,11 +2,13 @@
 
 #include <sys/ioctl.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <condition_variable>
 #include <format>
 #include <utility>
+
 #include "runtime/watch/quantities.h"
 
 namespace millrace::rt {

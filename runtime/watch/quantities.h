@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+
 #include "runtime/watch/statistics.h"
 
 namespace millrace::rt {

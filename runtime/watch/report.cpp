@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+
 #include "runtime/abi/error.h"
 #include "runtime/watch/quantities.h"
 #include "runtime/watch/statistics.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+
 #include "runtime/watch/quantities.h"
 
 namespace millrace::rt {

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <vector>
+
 #include "runtime/abi/counters.h"
 
 namespace millrace::rt {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-
 #include <ranges>
+
 #include "runtime/exec/stage_runner.h"
 #include "runtime/shuffle/partition.h"
 #include "runtime/spill/spilling_shuffle.h"

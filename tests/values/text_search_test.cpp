@@ -1,6 +1,6 @@
-#include <utility>
-
 #include "runtime/values/text_search.h"
+
+#include <utility>
 
 #include "runtime/values/text_split.h"
 #include "tests/values/text_fixture.h"

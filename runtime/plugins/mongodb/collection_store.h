@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "runtime/plugins/mongodb/target.h"
 #include "runtime/updates/roll_up_store.h"
 

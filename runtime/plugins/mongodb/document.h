@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bson/bson.h>
+
 #include <cstdint>
 #include <initializer_list>
 #include <memory>

@@ -1,11 +1,13 @@
 #include "runtime/plugins/mongodb/lease.h"
 
 #include <unistd.h>
+
 #include <chrono>
 #include <condition_variable>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
+
 #include "runtime/storage/file_descriptor.h"
 
 namespace millrace::rt::mongo {

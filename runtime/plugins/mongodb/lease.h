@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <thread>
+
 #include "runtime/plugins/mongodb/server.h"
 
 namespace millrace::rt::mongo {

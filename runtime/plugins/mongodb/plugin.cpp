@@ -1,5 +1,6 @@
 #include <map>
 #include <ranges>
+
 #include "runtime/plugins/mongodb/collection_store.h"
 #include "runtime/plugins/mongodb/reader.h"
 #include "runtime/updates/mongodb_plugin.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+
 #include "runtime/time/calendar.h"
 
 namespace millrace::rt::mongo {

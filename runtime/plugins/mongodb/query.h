@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+
 #include "runtime/columns/reading.h"
 #include "runtime/plugins/mongodb/document.h"
 

@@ -1,8 +1,10 @@
 #include "runtime/plugins/mongodb/reader.h"
 
 #include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <atomic>
+
 #include "runtime/plugins/mongodb/query.h"
 #include "runtime/plugins/mongodb/server.h"
 #include "runtime/storage/read_ahead.h"

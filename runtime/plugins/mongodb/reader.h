@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+
 #include "runtime/columns/reading.h"
 
 namespace millrace::rt::mongo {

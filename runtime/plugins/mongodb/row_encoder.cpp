@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <random>
+
 #include "runtime/shuffle/codec.h"
 #include "runtime/shuffle/record.h"
 #include "runtime/time/time_text.h"

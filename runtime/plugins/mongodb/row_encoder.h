@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "runtime/abi/shape.h"
 #include "runtime/plugins/mongodb/document.h"
 

@@ -7,6 +7,7 @@
 #include <limits>
 #include <mutex>
 #include <random>
+
 #include "runtime/storage/address.h"
 
 namespace millrace::rt::mongo {

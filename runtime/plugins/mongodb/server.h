@@ -1,10 +1,12 @@
 #pragma once
 
 #include <mongoc/mongoc.h>
+
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "runtime/abi/error.h"
 #include "runtime/plugins/mongodb/document.h"
 

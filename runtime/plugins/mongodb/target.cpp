@@ -1,6 +1,7 @@
 #include "runtime/plugins/mongodb/target.h"
 
 #include <algorithm>
+
 #include "runtime/plugins/mongodb/writers.h"
 #include "runtime/shuffle/bytes.h"
 #include "runtime/storage/pipes.h"

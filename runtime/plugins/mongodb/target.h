@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "runtime/formats/file_writer.h"
 #include "runtime/plugins/mongodb/lease.h"
 #include "runtime/plugins/mongodb/row_encoder.h"

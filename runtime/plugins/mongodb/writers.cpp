@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+
 #include "runtime/shuffle/record.h"
 #include "runtime/updates/difference.h"
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+
 #include "runtime/formats/file_writer.h"
 #include "runtime/plugins/mongodb/row_encoder.h"
 #include "runtime/plugins/mongodb/server.h"

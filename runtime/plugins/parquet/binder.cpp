@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <ranges>
+
 #include "runtime/plugins/parquet/leaf_reader.h"
 
 namespace millrace::rt::pq {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "runtime/plugins/parquet/file.h"
 
 namespace millrace::rt::pq {

@@ -2,10 +2,12 @@
 
 #include <parquet/exception.h>
 #include <parquet/schema.h>
+
 #include <algorithm>
 #include <cmath>
 #include <span>
 #include <tuple>
+
 #include "runtime/columns/cell.h"
 #include "runtime/values/text.h"
 

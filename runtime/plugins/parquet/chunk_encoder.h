@@ -2,8 +2,10 @@
 
 #include <arrow/util/compression.h>
 #include <parquet/statistics.h>
+
 #include <string>
 #include <vector>
+
 #include "runtime/columns/buffer.h"
 #include "runtime/shuffle/codec.h"
 

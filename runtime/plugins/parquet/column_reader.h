@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <vector>
+
 #include "runtime/columns/payload.h"
 #include "runtime/plugins/parquet/binder.h"
 #include "runtime/plugins/parquet/leaf_reader.h"

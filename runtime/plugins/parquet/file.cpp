@@ -2,14 +2,15 @@
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
-
 #include <arrow/io/memory.h>
 #include <arrow/type.h>
 #include <parquet/arrow/schema.h>
 #include <tbb/task_arena.h>
+
 #include <map>
 #include <mutex>
 #include <ranges>
+
 #include "runtime/plugins/parquet/leaf_values.h"
 #include "runtime/spill/budget.h"
 

@@ -2,9 +2,11 @@
 
 #include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
+
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "runtime/columns/reading.h"
 
 namespace millrace::rt::pq {

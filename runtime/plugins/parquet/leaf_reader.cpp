@@ -2,8 +2,10 @@
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <atomic>
+
 #include "runtime/plugins/parquet/physical.h"
 #include "runtime/plugins/parquet/snappy.h"
 

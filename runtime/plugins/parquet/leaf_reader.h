@@ -3,8 +3,10 @@
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
 #include <parquet/encoding.h>
+
 #include <memory>
 #include <vector>
+
 #include "runtime/plugins/parquet/file.h"
 #include "runtime/plugins/parquet/leaf_values.h"
 

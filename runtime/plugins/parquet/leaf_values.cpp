@@ -3,7 +3,9 @@
 #include <arrow/util/float16.h>
 #include <parquet/exception.h>
 #include <simdutf.h>
+
 #include <format>
+
 #include "runtime/shuffle/bytes.h"
 #include "runtime/values/write_number.h"
 

@@ -2,7 +2,9 @@
 
 #include <parquet/schema.h>
 #include <parquet/types.h>
+
 #include <span>
+
 #include "runtime/columns/cell_morsel.h"
 
 namespace millrace::rt::pq {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <parquet/schema.h>
+
 #include <span>
 #include <vector>
+
 #include "runtime/abi/shape.h"
 #include "runtime/plugins/parquet/chunk_encoder.h"
 

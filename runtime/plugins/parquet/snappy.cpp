@@ -1,8 +1,10 @@
 #include "runtime/plugins/parquet/snappy.h"
 
 #include <parquet/exception.h>
+
 #include <array>
 #include <cstring>
+
 #include "runtime/shuffle/bytes.h"
 
 namespace millrace::rt::pq {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+
 #include "runtime/columns/buffer.h"
 
 namespace millrace::rt::pq {

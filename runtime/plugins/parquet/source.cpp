@@ -1,7 +1,9 @@
 // The morsels of Parquet files: a row group each, unless its statistics show that no row of it is wanted.
 
 #include <parquet/statistics.h>
+
 #include <cmath>
+
 #include "runtime/plugins/parquet/column_reader.h"
 #include "runtime/plugins/parquet/physical.h"
 #include "runtime/plugins/parquet/plugin.h"

@@ -5,6 +5,7 @@
 #include <parquet/metadata.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+
 #include "runtime/plugins/parquet/plugin.h"
 #include "runtime/plugins/parquet/shredder.h"
 #include "runtime/shuffle/record.h"
