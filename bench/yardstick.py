@@ -72,10 +72,13 @@ def measure(job: Job, folder: Path, args: argparse.Namespace) -> list[Engine]:
     engines = ours + peers_for(job, folder)
     for turn in range(args.runs):
         for engine in engines:
+            # Or the disk would still be busy with what the engine before has left it to do.
+            os.sync()
             warm(inputs_of(job, folder))
             engine.run(job, folder)
             if turn == 0 and engine is not engines[0]:
                 compare(job, folder, engines[0].name, engine.name)
+            if turn != 0 or engine is not engines[0]:
                 shutil.rmtree(folder / "answers" / engine.name)
     shutil.rmtree(folder / "answers")
     return engines
