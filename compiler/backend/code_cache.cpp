@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/CachePruning.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Host.h>
 #include <sys/stat.h>
@@ -43,6 +44,8 @@ CachedCode::CachedCode(std::string_view identity) {
   // LLVM prunes only files with such names.
   name_ = "llvmcache-" + digestOf(maker + "\n" + std::string(identity));
 }
+
+bool CachedCode::exists() const { return !folder_.empty() && llvm::sys::fs::exists(folder_ + "/" + name_); }
 
 std::unique_ptr<llvm::MemoryBuffer> CachedCode::find() const {
   if (folder_.empty()) return nullptr;

@@ -15,6 +15,7 @@ class CachedCode {
   /// `identity` is all that the code depends on, but for this compiler and this processor. If empty, nothing is cached.
   explicit CachedCode(std::string_view identity);
 
+  [[nodiscard]] bool exists() const;
   /// Null if it is missing or damaged.
   [[nodiscard]] std::unique_ptr<llvm::MemoryBuffer> find() const;
   /// Makes room by removing what has gone unused for longest. Gives the file's path, or "".

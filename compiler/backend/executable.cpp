@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "compiler/backend/backend.h"
+#include "compiler/backend/linker.h"
 #include "compiler/backend/llvm_errors.h"
 #include "compiler/backend/machine_code.h"
 #include "compiler/backend/parts.h"

@@ -13,10 +13,10 @@
 
 #include "compiler/backend/backend.h"
 #include "compiler/backend/code_cache.h"
+#include "compiler/backend/linker.h"
 #include "compiler/backend/llvm_errors.h"
 #include "compiler/backend/machine_code.h"
 #include "compiler/backend/optimizer.h"
-#include "compiler/backend/parts.h"
 #include "runtime/launcher/files.h"
 
 namespace millrace::backend {
@@ -85,7 +85,7 @@ const rt::Program& loadProgram(std::string_view identity, const std::function<co
   return load(std::move(object));
 }
 
-bool isCached(std::string_view identity) { return CachedCode(identity).find() != nullptr; }
+bool isCached(std::string_view identity) { return CachedCode(identity).exists(); }
 
 const rt::Program& loadForDebugging(std::string_view identity, codegen::Unit unit) {
   const auto library = linkSharedLibrary(*compile(std::move(unit)));

@@ -9,8 +9,8 @@ namespace millrace::backend {
 
 /// Inlines the runtime's helpers and optimises for `machine`.
 ///
-/// A function marked both `cold` and `optsize` only has its variables put in registers, and one marked `optnone` not
-/// even that. Both then take the quick path to machine code. Throws std::logic_error if the module is malformed.
+/// A function marked both `cold` and `optsize` is only tidied, and takes the quick path to machine code. Unless
+/// `machine` is a quick one, throws std::logic_error if the module is malformed.
 void optimize(llvm::Module& module, llvm::TargetMachine& machine);
 
 /// Has AddressSanitizer check the module's loads and stores, those of inlined helpers included.

@@ -3,10 +3,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/LineIterator.h>
-#include <llvm/Support/Program.h>
 
 #include "compiler/backend/llvm_errors.h"
-#include "runtime/memory/sanitizer.h"
 #include "runtime/storage/plugins.h"
 
 namespace millrace::backend {
@@ -41,30 +39,6 @@ std::vector<std::string> libraryNames(llvm::StringRef listName) {
   std::vector<std::string> names;
   for (llvm::line_iterator line(*list); !line.is_at_end(); ++line) names.push_back(line->str());
   return names;
-}
-
-std::unique_ptr<llvm::MemoryBuffer> linkSharedLibrary(const llvm::MemoryBuffer& object) {
-  llvm::SmallString<128> scratch;
-  orThrow(llvm::errorCodeToError(llvm::sys::fs::createTemporaryFile("millrace-job", "", scratch)),
-          "cannot create a temporary file");
-  const llvm::FileRemover remover(scratch);
-  const std::string path = scratch.c_str();
-  writeFile(path, object.getBuffer());
-
-  const std::string linker = bundlePath("ld.lld");
-  std::vector<std::string> words = {linker, "-shared", "--build-id", "--eh-frame-hdr", "--no-undefined", "--as-needed"};
-  // The sanitizer's own functions are in the executable.
-  if (rt::kIsSanitized) words.insert(words.end(), {"-z", "undefs"});
-  // The library takes the object's place: the linker renames its output over it.
-  words.insert(words.end(), {path, "-o", path});
-  for (const char* name : {"libc.so.6", "libm.so.6"}) words.push_back(bundlePath(name));
-  for (const std::string& name : libraryNames()) words.push_back(bundlePath(name));
-  std::string fault = "see its message above";
-  if (llvm::sys::ExecuteAndWait(linker, std::vector<llvm::StringRef>(words.begin(), words.end()),
-                                /*Env=*/{}, /*Redirects=*/{}, /*SecondsToWait=*/0, /*MemoryLimit=*/0, &fault) != 0) {
-    throw std::runtime_error(linker + " failed: " + fault);
-  }
-  return readFile(path);
 }
 
 }  // namespace millrace::backend

@@ -1,4 +1,4 @@
-// The files that executables are made of, and the linker. Functions throw std::runtime_error.
+// The files that executables are made of. Functions throw std::runtime_error.
 #pragma once
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -17,8 +17,5 @@ namespace millrace::backend {
 [[nodiscard]] std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string& path);
 /// Replaces `path` in one step, with a file that may be executed.
 void writeFile(const std::string& path, llvm::StringRef bytes);
-
-/// Links against the libraries that the job will meet, so that a missing symbol shows now, and each gets its version.
-[[nodiscard]] std::unique_ptr<llvm::MemoryBuffer> linkSharedLibrary(const llvm::MemoryBuffer& object);
 
 }  // namespace millrace::backend

@@ -62,7 +62,7 @@ void AccumulatorState::add(llvm::Value* value, bool subtracts) const {
   } else if (runtime_ != nullptr) {
     callRuntime(subtracts ? "subtract" : "add", {address_, value});
   } else if (isCount()) {
-    b_.store(address_, b_.ir.CreateAdd(b_.loadWord(address_), subtracts ? b_.ir.CreateNeg(value) : value));
+    b_.addTo(address_, subtracts ? b_.ir.CreateNeg(value) : value);
   } else {
     llvm::Value* here = accumulator_.dependsOnOrder() ? b_.call("rt_next_position", {b_.task}) : nullptr;
     b_.ifThen(prefers(value, here), [&] { pick(detach(b_, value, accumulator_.type), here); });

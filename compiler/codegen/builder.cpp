@@ -155,7 +155,7 @@ void Builder::unreachable() {
 }
 
 llvm::Value* Builder::localCopy(llvm::Value* address, std::size_t bytes) {
-  llvm::Value* copy = slot(llvm::ArrayType::get(module.word(), bytes / sizeof(std::int64_t)));
+  llvm::Value* copy = slotOfBytes(bytes);
   ir.CreateMemCpy(copy, llvm::Align(alignof(std::int64_t)), address, llvm::Align(alignof(std::int64_t)), bytes);
   return copy;
 }

@@ -33,6 +33,10 @@ class Builder {
   /// A variable of the function.
   [[nodiscard]] llvm::Value* slot(llvm::Type* type);
   [[nodiscard]] llvm::Value* slotWith(llvm::Value* value);
+  /// For one of the runtime's structs, which are made of words.
+  [[nodiscard]] llvm::Value* slotOfBytes(std::size_t bytes) {
+    return slot(llvm::ArrayType::get(module.word(), bytes / sizeof(std::int64_t)));
+  }
   /// A copy of a struct on the stack, whose members can stay in registers since nothing else can change them.
   [[nodiscard]] llvm::Value* localCopy(llvm::Value* address, std::size_t bytes);
   [[nodiscard]] llvm::Value* load(Type type, llvm::Value* address) {
@@ -41,6 +45,8 @@ class Builder {
   [[nodiscard]] llvm::Value* loadWord(llvm::Value* address) { return ir.CreateLoad(module.word(), address); }
   [[nodiscard]] llvm::Value* loadPointer(llvm::Value* address) { return ir.CreateLoad(module.pointer(), address); }
   void store(llvm::Value* address, llvm::Value* value) { ir.CreateStore(value, address); }
+  /// To the word at `address`.
+  void addTo(llvm::Value* address, llvm::Value* amount) { store(address, ir.CreateAdd(loadWord(address), amount)); }
   [[nodiscard]] llvm::Value* offset(llvm::Value* address, std::size_t bytes) {
     return ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), address, bytes);
   }
@@ -60,7 +66,7 @@ class Builder {
   void ifRarely(llvm::Value* condition, Action then);
   void ifElse(llvm::Value* condition, Action then, Action otherwise);
   llvm::Value* choose(llvm::Value* condition, Expression then, Expression otherwise);
-  /// As choose, where a branch would often be mispredicted.
+  /// One of two values that are both computed, for where a branch would often be mispredicted.
   llvm::Value* pick(llvm::Value* condition, llvm::Value* then, llvm::Value* otherwise);
   void loopWhile(Expression condition, Action body);
   void forRange(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);

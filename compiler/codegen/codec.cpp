@@ -37,7 +37,7 @@ llvm::Value* encodedBound(Builder& b, llvm::Value* value, Type type, Encoding en
     llvm::Value* total = b.slotWith(bound);
     forEachEntry(b, value, type, [&](llvm::Value* entry) {
       llvm::Value* each = b.ir.CreateAdd(bound, encodedBound(b, entry, types::entry(type), encoding));
-      b.store(total, b.ir.CreateAdd(b.loadWord(total), each));
+      b.addTo(total, each);
     });
     return b.loadWord(total);
   }

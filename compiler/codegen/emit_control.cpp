@@ -1,5 +1,7 @@
 // Scopes, branches, loops, and the ways out of them.
 
+#include <ranges>
+
 #include "compiler/codegen/accumulator_state.h"
 #include "compiler/codegen/containers.h"
 #include "compiler/codegen/references.h"
@@ -27,17 +29,34 @@ Variable* passedThrough(const Node& row) {
 
 llvm::Value* TreeEmitter::keep(Value value) {
   llvm::Value* address = b_.slotWith(value.ir);
-  if (value.isOwned && types::isCounted(value.type)) owners_.push_back({.address = address, .type = value.type});
+  if (value.isOwned && types::isCounted(value.type)) releaseWithScope({.address = address, .type = value.type});
   return address;
 }
 
-void TreeEmitter::releaseOwners(std::size_t keptCount) { releaseAll(b_, std::span(owners_).subspan(keptCount)); }
+void TreeEmitter::releaseWithScope(Owner owner) {
+  debts_.push_back({.pay = [this, owner] { releaseAll(b_, {&owner, 1}); }, .isOfScope = true});
+}
 
 void TreeEmitter::inScope(llvm::function_ref<void()> body) {
-  const std::size_t outer = owners_.size();
+  const std::size_t outer = debts_.size();
   body();
-  releaseOwners(outer);
-  owners_.resize(outer);
+  for (const Debt& debt : std::span(debts_).subspan(outer)) {
+    if (debt.isOfScope) debt.pay();
+  }
+  debts_.resize(outer);
+}
+
+void TreeEmitter::leaveFor(const Target& target) {
+  for (Debt& debt : std::views::reverse(std::span(debts_).subspan(target.debtCount))) {
+    llvm::BasicBlock*& exit = debt.exits[target.block];
+    if (exit != nullptr) {
+      b_.jump(exit);
+      return;
+    }
+    b_.land(exit = b_.label("leave"));
+    debt.pay();
+  }
+  b_.jump(target.block);
 }
 
 void TreeEmitter::allowInterruption() {
@@ -52,7 +71,7 @@ TreeEmitter::Value TreeEmitter::emit(const Do& /*block*/, const Node& node) {
       drop(emit(*statement));
       // A `return` from the loop that follows skips the result, which would have freed the state.
       if (const auto* open = statement->as<Open>())
-        unfinished_.emplace_back([this, open, statement] { emit(Close{open->accumulator}, *statement); });
+        debts_.push_back({.pay = [this, open, statement] { emit(Close{open->accumulator}, *statement); }});
     }
     if (hasValue) result = owned(take(*node.operands.back()), node);
   });
@@ -70,8 +89,7 @@ TreeEmitter::Value TreeEmitter::emit(const Labelled& labelled, const Node& node)
   const Target target{.block = b_.label("end"),
                       .result = b_.slot(b_.module.typeOf(node.type)),
                       .type = node.type,
-                      .ownerCount = owners_.size(),
-                      .unfinishedCount = unfinished_.size()};
+                      .debtCount = debts_.size()};
   targets_.insert_or_assign(labelled.label, target);
   drop(emit(*node.operands[0]));
   if (!node.type->is(Kind::Unit)) b_.unreachable();
@@ -82,9 +100,7 @@ TreeEmitter::Value TreeEmitter::emit(const Labelled& labelled, const Node& node)
 TreeEmitter::Value TreeEmitter::emit(const Leave& leave, const Node& node) {
   const Target target = targets_.at(leave.label);
   b_.store(target.result, take(*node.operands[0], target.type));
-  releaseOwners(target.ownerCount);
-  for (const auto& abandon : std::span(unfinished_).subspan(target.unfinishedCount)) abandon();
-  b_.jump(target.block);
+  leaveFor(target);
   return nothing(node);
 }
 
@@ -103,7 +119,7 @@ TreeEmitter::Value TreeEmitter::emit(const For& loop, const Node& node) {
   const auto runBody = [&](llvm::Value* address, const std::vector<Owner>& owned) {
     inScope([&] {
       addresses_[loop.variable] = address;
-      owners_.append_range(owned);
+      for (const Owner owner : owned) releaseWithScope(owner);
       allowInterruption();
       drop(emit(*node.operands[1]));
     });
@@ -127,7 +143,7 @@ TreeEmitter::Value TreeEmitter::emit(const For& loop, const Node& node) {
 TreeEmitter::Value TreeEmitter::emit(const Collect& collect, const Node& node) {
   llvm::Value* container = b_.slotWith(b_.module.zero(node.type));
   targets_.insert_or_assign(collect.label, Target{.result = container, .type = node.type});
-  unfinished_.emplace_back([this, container, &node] { drop(owned(b_.loadPointer(container), node)); });
+  debts_.push_back({.pay = [this, container, &node] { drop(owned(b_.loadPointer(container), node)); }});
   drop(emit(*node.operands[0]));
   return owned(b_.loadPointer(container), node);
 }

@@ -89,7 +89,7 @@ llvm::Value* TreeEmitter::fill(const Gather& gather, const Node& node) {
     scout.addContainer(b_.loadPointer(container), node.type, kKey);
   }
 
-  llvm::Value* piece = b_.slot(llvm::ArrayType::get(b_.module.word(), sizeof(rt::RecordsView) / sizeof(std::int64_t)));
+  llvm::Value* piece = b_.slotOfBytes(sizeof(rt::RecordsView));
   llvm::Value* number = b_.slotWith(b_.integer(0));
   const auto add = [&](llvm::Value* record) {
     const Row row(b_, type);
@@ -101,7 +101,7 @@ llvm::Value* TreeEmitter::fill(const Gather& gather, const Node& node) {
   b_.loopWhile([&] { return b_.call("rt_kept_piece", {b_.task, id, b_.loadWord(number), piece}); },
                [&] {
                  scout.forEachRecord(piece, records, add);
-                 b_.store(number, b_.ir.CreateAdd(b_.loadWord(number), b_.integer(1)));
+                 b_.addTo(number, b_.integer(1));
                });
 
   const bool borrows = node.type->contains(Kind::String);

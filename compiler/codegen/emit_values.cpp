@@ -1,6 +1,7 @@
 // Ownership of values, and expressions that make or combine them.
 
 #include <algorithm>
+#include <cassert>
 
 #include "compiler/codegen/comparisons.h"
 #include "compiler/codegen/containers.h"
@@ -46,9 +47,13 @@ llvm::Value* TreeEmitter::run(const Function& function, const Values& arguments)
 TreeEmitter::Value TreeEmitter::emit(const Node& node) {
   const llvm::DebugLoc outer = b_.ir.getCurrentDebugLocation();
   if (around_.site == nullptr) b_.locate(node.span);
-  const std::size_t unfinishedCount = unfinished_.size();
+  const std::size_t debtCount = debts_.size();
   const Value value = std::visit([&](const auto& op) { return emit(op, node); }, node.op);
-  unfinished_.resize(unfinishedCount);
+  // Only a Let adds to the scope around it.
+  if (!node.is<Let>()) {
+    assert(std::ranges::none_of(std::span(debts_).subspan(debtCount), &Debt::isOfScope));
+    debts_.resize(debtCount);
+  }
   if (outer) b_.ir.SetCurrentDebugLocation(outer);
   return value;
 }
@@ -67,7 +72,7 @@ void TreeEmitter::drop(Value value) {
 }
 
 TreeEmitter::Value TreeEmitter::pending(Value value) {
-  unfinished_.emplace_back([this, value] { drop(value); });
+  debts_.push_back({.pay = [this, value] { drop(value); }});
   return value;
 }
 

@@ -12,8 +12,6 @@ namespace {
 
 /// Stands for null among plain keys: it is neither UTF-8 nor as long as a word.
 constexpr std::string_view kNullKey = "\xFF";
-/// A fold of more accumulators works on them by calls, as for a wide Row.
-constexpr std::size_t kMostInRegisters = 24;
 
 llvm::StructType* layoutOf(ModuleBuilder& module, const plan::Fold& fold) {
   std::vector<llvm::Type*> parts;
@@ -148,7 +146,7 @@ void FoldEmitter::finish(Builder& b, llvm::Value* key, llvm::Value* view, llvm::
     emitBody(inner, *fold_.finish, {keyAndState[0]}, std::move(surroundings));
     return nullptr;
   };
-  if (fold_.accumulators.size() <= kMostInRegisters) {
+  if (fold_.accumulators.size() <= kWidestInRegisters) {
     emitFinish(b, {b.slotWith(key), total});
   } else {
     llvm::Function* finishing = module_.define("finish", nullptr, {module_.pointer(), module_.pointer()}, emitFinish);
@@ -180,7 +178,7 @@ void FoldEmitter::forEachPart(Builder& b, const std::string& name, const Values&
     Values arguments;
     for (llvm::Value* state : states) arguments.push_back(b.ir.CreateStructGEP(layout_, state, i));
     arguments.push_back(more);
-    if (fold_.accumulators.size() <= kMostInRegisters) {
+    if (fold_.accumulators.size() <= kWidestInRegisters) {
       run(b, arguments);
       continue;
     }
@@ -207,9 +205,8 @@ void FoldEmitter::save(Builder& b, llvm::Value* key, llvm::Value* state) const {
 void FoldEmitter::writeState(Builder& b, llvm::Value* state, llvm::Value* keyBound,
                              llvm::function_ref<void(const Cursor&)> writeKey) const {
   llvm::Value* bound = b.slotWith(keyBound);
-  forEachPart(b, "bound", {state}, bound, [](Builder& inner, auto parts, llvm::Value* total) {
-    inner.store(total, inner.ir.CreateAdd(inner.loadWord(total), parts[0].encodedBound()));
-  });
+  forEachPart(b, "bound", {state}, bound,
+              [](Builder& inner, auto parts, llvm::Value* total) { inner.addTo(total, parts[0].encodedBound()); });
   writeRecord(b, b.loadWord(bound), writeKey, [&](const Cursor& cursor) {
     forEachPart(b, "encode", {state}, cursor.address(),
                 [](Builder& inner, auto parts, llvm::Value* at) { parts[0].encode(Cursor::at(inner, at)); });

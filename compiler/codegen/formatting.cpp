@@ -8,11 +8,10 @@
 #include "compiler/codegen/references.h"
 #include "compiler/codegen/scalar_text.h"
 #include "runtime/memory/block.h"
+#include "runtime/values/json_text.h"
 
 namespace millrace::codegen {
 namespace {
-
-bool needsEscape(unsigned char byte) { return byte < 0x20 || byte == '"' || byte == '\\'; }
 
 class TextWriter {
  public:
@@ -60,15 +59,7 @@ class TextWriter {
     const char* opening = type->isTuple() ? "[" : "{";
     if (type->parts.empty()) literal(opening);
     for (std::size_t i = 0; i < type->parts.size(); ++i) {
-      const std::string before = i == 0 ? opening : ",";
-      if (type->isTuple()) {
-        literal(before);
-      } else if (const std::string& name = type->names[i]; std::ranges::none_of(name, needsEscape)) {
-        literal(std::format(R"({}"{}":)", before, name));
-      } else {
-        literal(before);
-        key(b_.module.string(name), types::string());
-      }
+      literal((i == 0 ? opening : ",") + (type->isTuple() ? "" : jsonLabel(type->names[i])));
       value(b_.field(fields, i), type->parts[i], true);
     }
     literal(type->isTuple() ? "]" : "}");
@@ -109,6 +100,12 @@ llvm::Value* toText(Builder& b, llvm::Value* value, Type type) {
   llvm::Value* text = b.slotWith(b.module.string(""));
   appendText(b, text, value, type);
   return b.load(types::string(), text);
+}
+
+std::string jsonLabel(const std::string& name) {
+  std::string label((name.size() * rt::kMaxJsonEscapeBytes) + rt::kPadding + 2, '\0');
+  label.resize(rt::rt_json_write_string(label.data(), rt::PaddedText(name).str()) - label.data());
+  return label + ":";
 }
 
 }  // namespace millrace::codegen

@@ -10,4 +10,7 @@ namespace millrace::codegen {
 void appendText(Builder& b, llvm::Value* text, llvm::Value* value, Type type);
 /// The same, as a new string.
 [[nodiscard]] llvm::Value* toText(Builder& b, llvm::Value* value, Type type);
+/// `"name":`
+[[nodiscard]] std::string jsonLabel(const std::string& name);
+
 }  // namespace millrace::codegen

@@ -25,15 +25,14 @@ llvm::Constant* describeParams(ModuleBuilder& module, const std::vector<tree::Pa
 }
 
 bool mayWriteFile(const tree::Node& node) {
-  if (!node.is<tree::Primitive>() || node.as<tree::Primitive>()->symbol != "rt_give_string") return false;
+  if (tree::symbolOf(node) != "rt_give_string") return false;
   const tree::Node& name = *node.operands[1];
   return name.equals({"rejects"}) || (name.equals({"path"}) && !node.operands[2]->equals({"-"}));
 }
 
 /// One that only hands over the strings of an option does not count.
 bool isLoop(const tree::Node& node) {
-  const auto* body = node.is<tree::For>() ? node.operands.back()->as<tree::Primitive>() : nullptr;
-  return node.is<tree::Loop>() || (node.is<tree::For>() && (body == nullptr || body->symbol != "rt_give_string"));
+  return node.is<tree::Loop>() || (node.is<tree::For>() && tree::symbolOf(*node.operands.back()) != "rt_give_string");
 }
 
 /// `main` works on globals of its own, which are stored only once nothing more can fail.

@@ -41,12 +41,13 @@ void copySide(Builder& b, const Row& side, const plan::Columns& used, llvm::Valu
 
 }  // namespace
 
-JoinEmitter::JoinEmitter(const plan::Sides& sides)
+JoinEmitter::JoinEmitter(const plan::Sides& sides, bool notesOrigins)
     : sides_(sides),
       join_(sides.step()),
       left_(sides.table->input->row, withoutKey(sides.left)),
       right_(sides.table->other->row, withoutKey(sides.right)),
-      key_(left_.row()->parts.back()->item()) {}
+      key_(left_.row()->parts.back()->item()),
+      notesOrigins_(notesOrigins) {}
 
 void JoinEmitter::writeRight(Builder& b, const Row& row) const { write(b, row, true); }
 
@@ -57,17 +58,19 @@ void JoinEmitter::write(Builder& b, const Row& row, bool isRight) const {
   const auto putKey = [&](const Cursor& cursor) {
     b.ifThen(b.isPresent(key), [&] { cursor.encode(b.contents(key), key_, Encoding::AscendingKey); });
   };
+  const auto putWord = [&](const Cursor& cursor, llvm::Value* word) {
+    b.ir.CreateAlignedStore(word, cursor.position(), llvm::Align(1));
+    cursor.moveTo(b.offset(cursor.position(), sizeof(std::uint64_t)));
+  };
   const auto putPayload = [&](const Cursor& cursor) {
-    if (isRight) {
-      b.ir.CreateAlignedStore(hash(b, key, types::optional(key_)), cursor.position(), llvm::Align(1));
-      cursor.moveTo(b.offset(cursor.position(), kAfterHash.payloadOffset));
-    }
+    if (isRight) putWord(cursor, hash(b, key, types::optional(key_)));
     records.putPayload(cursor, row);
+    if (!isRight) putWord(cursor, notesOrigins_ ? b.call("rt_join_origin", {b.task}) : b.integer(0));
   };
   b.ifThen(keepsUnmatched ? b.ir.getTrue() : b.isPresent(key), [&] {
     llvm::Value* bound =
         b.ir.CreateAdd(records.bound(b, row), encodedBound(b, key, types::optional(key_), Encoding::AscendingKey));
-    writeRecord(b, b.ir.CreateAdd(bound, b.integer(kAfterHash.payloadOffset)), putKey, putPayload);
+    writeRecord(b, b.ir.CreateAdd(bound, b.integer(sizeof(std::uint64_t))), putKey, putPayload);
   });
 }
 

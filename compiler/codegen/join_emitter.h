@@ -8,7 +8,8 @@ namespace millrace::codegen {
 /// steps after it are a function that both ways call.
 class JoinEmitter {
  public:
-  explicit JoinEmitter(const plan::Sides& sides);
+  /// With `notesOrigins`, left rows that go through the shuffle remember where they came from.
+  explicit JoinEmitter(const plan::Sides& sides, bool notesOrigins = false);
 
   void writeRight(Builder& b, const Row& row) const;
 
@@ -31,6 +32,7 @@ class JoinEmitter {
   RowRecords right_;
   /// Without its optional.
   Type key_;
+  bool notesOrigins_;
 };
 
 }  // namespace millrace::codegen

@@ -41,7 +41,6 @@ class ModuleBuilder {
   /// Nothing, unless the style has lines.
   [[nodiscard]] llvm::DebugLoc locate(llvm::Function& function, Span span);
   [[nodiscard]] llvm::LLVMContext& context() { return *context_; }
-  [[nodiscard]] llvm::Module& module() { return *module_; }
   [[nodiscard]] llvm::Function* helper(std::string_view name);
 
   [[nodiscard]] llvm::PointerType* pointer() { return llvm::PointerType::getUnqual(context()); }

@@ -15,7 +15,7 @@ void writeRowRecord(Builder& b, const Row& row, const plan::Sink& sink) {
   const auto openAt = [&](std::size_t i) { return OpenCells(b, sink.open.at(i), row.get(i), columns[i]); };
   llvm::Value* bound = b.slotWith(b.integer(0));
   const auto count = [&](llvm::Value* value, Type type) {
-    b.store(bound, b.ir.CreateAdd(b.loadWord(bound), encodedBound(b, value, type, Encoding::Payload)));
+    b.addTo(bound, encodedBound(b, value, type, Encoding::Payload));
   };
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (sink.open.contains(i)) {

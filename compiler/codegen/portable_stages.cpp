@@ -15,10 +15,6 @@ using namespace tree;
 
 namespace {
 
-void walkStage(const plan::Stage& stage, const std::function<void(Node&)>& visit) {
-  for (const Function* block : plan::blocksOf(stage)) walkThroughCalls(block->body, visit);
-}
-
 const plan::Shuffle* foldingShuffleOf(const plan::Stage& stage) {
   const auto* shuffle = std::get_if<const plan::Shuffle*>(&stage.destination);
   return shuffle != nullptr && (*shuffle)->fold ? *shuffle : nullptr;
@@ -30,9 +26,7 @@ bool usesPositions(const plan::Stage& stage) {
   bool uses =
       (sorting != nullptr && (*sorting)->limitId) ||
       (shuffle != nullptr && std::ranges::any_of(shuffle->fold.value().accumulators, &Accumulator::dependsOnOrder));
-  walkStage(stage, [&](const Node& node) {
-    uses = uses || (node.is<Primitive>() && node.as<Primitive>()->symbol == "rt_next_position");
-  });
+  walkStage(stage, [&](const Node& node) { uses = uses || symbolOf(node) == "rt_next_position"; });
   return uses;
 }
 
@@ -66,7 +60,7 @@ void findForeignFunctions(Builder& b, const Program& program, const plan::Stage&
   walk(program.main->body, [&](const Node& node) {
     if (!node.is<Let>() || !addresses.contains(node.as<Let>()->variable)) return;
     const auto argument = [&](std::size_t i) {
-      return b.module.string(std::get<std::string>(node.operands[0]->operands[i]->as<Constant>()->value));
+      return b.module.string(*constantIn<std::string>(node.operands[0]->operands[i]));
     };
     b.store(b.module.global(*node.as<Let>()->variable),
             b.call("rt_find_function",

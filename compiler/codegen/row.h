@@ -4,6 +4,9 @@
 
 namespace millrace::codegen {
 
+/// A row of more columns, or a fold of more accumulators, stays in memory and is worked on by calls.
+inline constexpr std::size_t kWidestInRegisters = 24;
+
 /// A row in memory, which is how steps hand rows on. A narrow one dissolves into registers once the steps are inlined.
 /// A wide one stays in memory and its fields are worked on by calls, since the time to compile a function with hundreds
 /// of live values grows as their square.
@@ -28,8 +31,6 @@ class Row {
                  llvm::function_ref<void(Builder&, const Values&)> body) const;
 
  private:
-  static constexpr std::size_t kWidestInRegisters = 24;
-
   Builder& b_;
   Type type_;
   llvm::Value* address_;

@@ -75,8 +75,7 @@ void RowRecords::write(Builder& b, const Row& row) const {
 llvm::Value* RowRecords::describe(Builder& b, llvm::Value* record, const Extras& extras) const {
   constexpr std::size_t kMostShown = 8;
   const Row row(b, row_);
-  // The job is ending, so nothing need be released.
-  static_cast<void>(read(b, record, row, extras));
+  const std::vector<Owner> owned = read(b, record, row, extras);
   std::vector<std::size_t> shown;
   Values fields;
   for (std::size_t i = 0; i < used_.size() && shown.size() < kMostShown; ++i) {
@@ -86,6 +85,7 @@ llvm::Value* RowRecords::describe(Builder& b, llvm::Value* record, const Extras&
   }
   llvm::Value* text = b.slotWith(b.module.string("the row "));
   appendText(b, text, b.record(fields), types::project(row_, shown));
+  releaseAll(b, owned);
   return b.load(types::string(), text);
 }
 

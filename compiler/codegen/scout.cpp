@@ -15,7 +15,7 @@ void Scout::addContainer(llvm::Value* container, Type type, std::span<const std:
 }
 
 void Scout::add(Target target) {
-  target.state = b_.slot(llvm::ArrayType::get(b_.module.word(), sizeof(rt::LookAhead) / sizeof(std::int64_t)));
+  target.state = b_.slotOfBytes(sizeof(rt::LookAhead));
   b_.ir.CreateMemSet(target.state, b_.ir.getInt8(0), sizeof(rt::LookAhead), llvm::Align(alignof(rt::LookAhead)));
   isWanted_ = b_.ir.CreateOr(isWanted_, target.isLarge);
   targets_.push_back(target);

@@ -110,7 +110,8 @@ void emitSource(Builder& b, const plan::Kept* kept, llvm::Value* view, const Sco
   const RowRecords records(*kept);
   scout.forEachRecord(view, records, [&](llvm::Value* record) {
     b.call("rt_set_row", {b.task, b.loadWord(number)});
-    b.store(number, b.ir.CreateAdd(b.loadWord(number), b.integer(1)));
+    b.call("rt_set_kept_record", {b.task, record});
+    b.addTo(number, b.integer(1));
     passOn(b, records, record, next);
   });
 }

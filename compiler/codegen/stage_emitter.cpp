@@ -2,6 +2,8 @@
 
 #include "compiler/codegen/stage_emitter.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <algorithm>
 
 #include "compiler/codegen/file_scan.h"
@@ -9,6 +11,7 @@
 #include "compiler/codegen/formatting.h"
 #include "compiler/codegen/join_emitter.h"
 #include "compiler/codegen/output_row.h"
+#include "compiler/codegen/references.h"
 #include "compiler/codegen/sources.h"
 #include "compiler/plan/explain.h"
 #include "compiler/tree/inspect.h"
@@ -26,13 +29,12 @@ using Emit = llvm::function_ref<llvm::Value*(Builder&, llvm::Value* view)>;
 Span spanOf(const plan::Sink& sink) { return sink.span; }
 Span spanOf(const auto& barrier) { return barrier.table->span; }
 
+bool canFail(const tree::Function* block) { return block != nullptr && tree::canFail(block->body); }
+
 class StageEmitter {
  public:
   StageEmitter(ModuleBuilder& module, const plan::Stage& stage)
-      : module_(module),
-        stage_(stage),
-        canFail_(std::ranges::any_of(plan::blocksOf(stage),
-                                     [](const tree::Function* block) { return tree::canFail(block->body); })) {}
+      : module_(module), stage_(stage), canFail_(std::ranges::any_of(plan::blocksOf(stage), canFail)) {}
 
   llvm::Constant* describe() {
     addFlow(stage_.flow,
@@ -95,11 +97,12 @@ class StageEmitter {
         if (std::holds_alternative<plan::Sieve>(table->step)) b.ifThen(result, [&] { b.call(next, {row.address()}); });
       });
     }
+    const llvm::SaveAndRestore before(canFailLater_, canFailLater_ || canFail(plan::blockOf(*table)));
     for (const plan::Flow& input : flow.inputs) addFlow(input, next);
   }
 
   void add(const plan::Sides* sides, const plan::Flow& flow, llvm::Function* next) {
-    const JoinEmitter join(*sides);
+    const JoinEmitter join(*sides, canFailLater_);
     const std::size_t firstFeed = feeds_.size();
     std::size_t& feed = joinFeeds_[sides] = firstFeed;
     plan::forEachFlow(flow.inputs.front(), [&](const plan::Flow& each) {
@@ -130,8 +133,8 @@ class StageEmitter {
   }
 
   void add(const plan::Kept* kept, const plan::Flow& flow, llvm::Function* next) {
-    addFeed(From::Kept, *kept->table, loopOver(kept, flow, next), {describer([&](Builder& b, llvm::Value* view) {
-              return RowRecords(*kept).describe(b, b.call("rt_kept_record", {view, b.call("rt_row", {b.task})}));
+    addFeed(From::Kept, *kept->table, loopOver(kept, flow, next), {describer([&](Builder& b, llvm::Value* /*view*/) {
+              return RowRecords(*kept).describe(b, b.call("rt_kept_record", {b.task}));
             })});
   }
 
@@ -156,8 +159,10 @@ class StageEmitter {
     const auto describeGroup = [&](Builder& b, llvm::Value* view) -> llvm::Value* {
       if (shuffle->step().isTotal) return module_.string("");
       llvm::Value* text = b.slotWith(module_.string("the group "));
-      appendText(b, text,
-                 Cursor(b, b.call("rt_record_key", {currentRecord(b, view)})).decode(key, Encoding::AscendingKey), key);
+      llvm::Value* value =
+          Cursor(b, b.call("rt_record_key", {currentRecord(b, view)})).decode(key, Encoding::AscendingKey);
+      appendText(b, text, value, key);
+      release(b, value, key);
       return b.load(types::string(), text);
     };
     addFeed(shuffle->step().isTotal ? From::Total : From::Groups, *shuffle->table, loopOver(shuffle, flow, next),
@@ -253,6 +258,7 @@ class StageEmitter {
   llvm::Function* addDestination(const plan::Shuffle& shuffle) {
     setDestination(To::Shuffle, shuffle.table->id);
     if (!shuffle.fold) return defineKeeping(RowRecords(shuffle));
+    canFailLater_ = canFail(shuffle.fold->update);
     const FoldEmitter fold(module_, shuffle, *shuffle.fold);
     members_.emplace_back(offsetof(rt::Stage, fold), fold.foldType());
     return defineStep("fold", shuffle.table->input->row, [&](Builder& b, const Row& row) { fold.update(b, row); });
@@ -288,6 +294,8 @@ class StageEmitter {
   const plan::Stage& stage_;
   /// Otherwise the code that says which row was at fault is not worth compiling.
   bool canFail_;
+  /// The same for the steps after the flow that is being added.
+  bool canFailLater_ = false;
   Members members_;
   std::vector<llvm::Constant*> feeds_;
   std::map<const plan::Sides*, std::size_t> joinFeeds_;
@@ -298,30 +306,6 @@ class StageEmitter {
 
 llvm::Constant* describeStage(ModuleBuilder& module, const plan::Stage& stage) {
   return module.once("stage", &stage, [&] { return StageEmitter(module, stage).describe(); });
-}
-
-std::vector<const tree::Variable*> globalsReadBy(const plan::Stage& stage) {
-  std::vector<const tree::Variable*> globals;
-  const auto add = [&](const tree::Variable* variable) {
-    if (variable != nullptr && variable->storage == tree::Storage::Global && !std::ranges::contains(globals, variable))
-      globals.push_back(variable);
-  };
-  plan::forEachFlow(stage.flow, [&](const plan::Flow& flow) {
-    const auto* scan = std::get_if<plan::Scan>(&flow.step);
-    if (const auto* rows = scan == nullptr ? nullptr : std::get_if<plan::ListRows>(&scan->table->step)) add(rows->list);
-  });
-  for (const tree::Function* block : plan::blocksOf(stage)) {
-    tree::walkThroughCalls(block->body, [&](const tree::Node& node) {
-      add(node.is<tree::Read>() ? node.as<tree::Read>()->variable : nullptr);
-    });
-  }
-  if (const auto* sink = std::get_if<const plan::Sink*>(&stage.destination)) {
-    for (const auto& [field, open] : (*sink)->open) {
-      add(open.names);
-      add(open.fill);
-    }
-  }
-  return globals;
 }
 
 }  // namespace millrace::codegen

@@ -8,6 +8,4 @@ namespace millrace::codegen {
 /// Generates the stage's loops, and gives the rt::Stage that describes them.
 [[nodiscard]] llvm::Constant* describeStage(ModuleBuilder& module, const plan::Stage& stage);
 
-[[nodiscard]] std::vector<const tree::Variable*> globalsReadBy(const plan::Stage& stage);
-
 }  // namespace millrace::codegen

@@ -67,16 +67,6 @@ void writeJsonValue(Builder& b, const Cursor& cursor, const Field& field) {
   field.ifPresent(b, write, [&] { cursor.put("rt_put_bytes", {b.module.string("null")}); });
 }
 
-/// `,"name":`
-std::string jsonLabel(const std::string& name) {
-  const std::string padded = name + std::string(rt::kPadding, '\0');
-  std::string label((name.size() * rt::kMaxJsonEscapeBytes) + rt::kPadding + 2, ',');
-  label.resize(rt::rt_json_write_string(label.data() + 1,
-                                        {.data = padded.data(), .size = static_cast<std::uint32_t>(name.size())}) -
-               label.data());
-  return label + ":";
-}
-
 class TextRow {
  public:
   /// `growth` is the most that a byte of a string takes.
@@ -93,7 +83,7 @@ class TextRow {
     return {b_, sink_.open.at(column), row_.get(column), row_.type()->parts[column]};
   }
 
-  void count(llvm::Value* bytes) { b_.store(bound_, b_.ir.CreateAdd(b_.loadWord(bound_), bytes)); }
+  void count(llvm::Value* bytes) { b_.addTo(bound_, bytes); }
 
   /// Counts the values of open columns, but not their nulls.
   void countCells(const OpenCells& open) {
@@ -178,7 +168,7 @@ void writeJsonRow(Builder& b, const Row& row, const plan::Sink& sink) {
   TextRow text(b, row, sink, rt::kMaxJsonEscapeBytes);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!text.isOpen(i)) {
-      text.count(b.integer(std::ssize(jsonLabel(names[i]))));
+      text.count(b.integer(std::ssize("," + jsonLabel(names[i]))));
       continue;
     }
     const OpenCells open = text.openAt(i);
@@ -192,7 +182,7 @@ void writeJsonRow(Builder& b, const Row& row, const plan::Sink& sink) {
   const Cursor cursor(b, members);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!text.isOpen(i)) {
-      text.write(i, "write_member", cursor, b.module.string(jsonLabel(names[i])),
+      text.write(i, "write_member", cursor, b.module.string("," + jsonLabel(names[i])),
                  [](Builder& inner, const Cursor& at, const Field& field, llvm::Value* label) {
                    at.put("rt_put_bytes", {label});
                    writeJsonValue(inner, at, field);

@@ -50,8 +50,15 @@ class TreeEmitter {
     llvm::BasicBlock* block;
     llvm::Value* result;
     Type type;
-    std::size_t ownerCount;
-    std::size_t unfinishedCount;
+    std::size_t debtCount;
+  };
+  /// Something to free, which a `reject` in the middle of any expression must not skip.
+  struct Debt {
+    std::function<void()> pay;
+    /// Its scope pays it at the end. Any other lapses with the node being emitted, which by then has paid it itself.
+    bool isOfScope = false;
+    /// By target: code that pays this and those before it, and goes there. Sharing it keeps code linear in size.
+    std::map<llvm::BasicBlock*, llvm::BasicBlock*> exits;
   };
 
   // emit_values.cpp
@@ -117,7 +124,8 @@ class TreeEmitter {
   llvm::Value* keep(Value value);
   void allowInterruption();
   void inScope(llvm::function_ref<void()> body);
-  void releaseOwners(std::size_t keptCount);
+  void releaseWithScope(Owner owner);
+  void leaveFor(const Target& target);
 
   // emit_tables.cpp
   Value emit(const tree::Define& define, const Node& node);
@@ -145,10 +153,7 @@ class TreeEmitter {
   Surroundings around_;
   std::map<const tree::Variable*, llvm::Value*> addresses_;
   std::map<tree::Label, Target> targets_;
-  std::vector<Owner> owners_;
-  /// Each frees something that a node still being emitted holds. A `reject` can leave from the middle of any
-  /// expression.
-  std::vector<std::function<void()>> unfinished_;
+  std::vector<Debt> debts_;
 };
 
 }  // namespace millrace::codegen

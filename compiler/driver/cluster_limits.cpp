@@ -53,17 +53,14 @@ void refuseForCluster(const plan::Plan& plan, const plan::Schedule& schedule, Co
   }
   std::set<const tree::Node*> refused;
   for (const plan::Stage& stage : schedule.stages) {
-    for (const tree::Function* block : plan::blocksOf(stage)) {
-      tree::walkThroughCalls(block->body, [&](const tree::Node& node) {
-        if (!tree::isForeignAction(node) || !refused.insert(&node).second) return;
-        diagnostics
-            .error(
-                node.span,
-                "`" + node.as<tree::Foreign>()->name +
-                    "` returns nothing, so it is called for its effect, and on a cluster a row may run more than once")
-            .hint("`emit` rows, and act on them once they are written");
-      });
-    }
+    plan::walkStage(stage, [&](const tree::Node& node) {
+      if (!tree::isForeignAction(node) || !refused.insert(&node).second) return;
+      diagnostics
+          .error(node.span,
+                 "`" + node.as<tree::Foreign>()->name +
+                     "` returns nothing, so it is called for its effect, and on a cluster a row may run more than once")
+          .hint("`emit` rows, and act on them once they are written");
+    });
   }
 }
 

@@ -212,14 +212,17 @@ struct Compilation::State {
     return isCached ? identityOf(modules->all(), pass->program, pass->plan, style) : "";
   }
 
-  [[nodiscard]] const rt::Program& load() const {
-    codegen::Style style = pass->style;
-    const auto hasRun = [&](bool isQuick) {
+  [[nodiscard]] bool hasRunBefore() const {
+    return std::ranges::any_of(std::array{false, true}, [&](bool isQuick) {
+      codegen::Style style = pass->style;
       style.isQuick = isQuick;
       return backend::isCached(identityWith(style));
-    };
-    style.isQuick =
-        pass->effort == Effort::QuickAtFirst ? !hasRun(false) && !hasRun(true) : pass->effort == Effort::Quick;
+    });
+  }
+
+  [[nodiscard]] const rt::Program& load() const {
+    codegen::Style style = pass->style;
+    style.isQuick = pass->effort == Effort::QuickAtFirst ? !hasRunBefore() : pass->effort == Effort::Quick;
     if (purpose.isDebugged) return backend::loadForDebugging(identityWith(style), generate(style));
     return backend::loadProgram(identityWith(style), [&] { return generate(style); });
   }

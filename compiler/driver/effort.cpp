@@ -16,6 +16,8 @@ namespace {
 
 /// Up to here, optimised code would save only a few milliseconds.
 constexpr std::size_t kFewBytes = std::size_t{4} << 20;
+/// The same where a join may give far more rows than it takes.
+constexpr std::size_t kFewBytesToJoin = std::size_t{16} << 10;
 /// Well short of where the two ways of compiling take as long in all, since a block may do much for each byte.
 constexpr std::size_t kMostBytes = std::size_t{32} << 20;
 constexpr std::size_t kLikelyCompression = 8;
@@ -63,7 +65,11 @@ Effort effortFor(const tree::Program& program, const plan::Plan& plan, Constants
     }
   }
   if (bytes > kMostBytes) return Effort::Full;
-  return bytes > kFewBytes ? Effort::QuickAtFirst : Effort::Quick;
+  const bool joins = std::ranges::any_of(plan.tables, [](const plan::Table& table) {
+    const auto* join = std::get_if<plan::Join>(&table.step);
+    return join != nullptr && !join->onlyFilters();
+  });
+  return bytes > (joins ? kFewBytesToJoin : kFewBytes) ? Effort::QuickAtFirst : Effort::Quick;
 }
 
 }  // namespace millrace

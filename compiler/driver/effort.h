@@ -13,7 +13,7 @@ enum class Effort : std::uint8_t {
   Full,
 };
 
-/// Less than Full only if the job's files are known, and none of its loops can go on for longer than its data.
+/// Less than Full only if the job's files are known, and it has no loop or recursion without a bound.
 /// `heldBytes` are in its variables already.
 [[nodiscard]] Effort effortFor(const tree::Program& program, const plan::Plan& plan, Constants& constants,
                                std::size_t heldBytes);

@@ -1,5 +1,9 @@
 #include "compiler/plan/stages.h"
 
+#include <algorithm>
+
+#include "compiler/tree/inspect.h"
+
 namespace millrace::plan {
 
 void forEachFlow(const Flow& flow, const std::function<void(const Flow&)>& visit) {
@@ -36,6 +40,31 @@ std::vector<tree::Function*> blocksOf(const Stage& stage) {
   }
   std::erase(blocks, nullptr);
   return blocks;
+}
+
+void walkStage(const Stage& stage, const std::function<void(tree::Node&)>& visit) {
+  for (const tree::Function* block : blocksOf(stage)) tree::walkThroughCalls(block->body, visit);
+}
+
+std::vector<const tree::Variable*> globalsReadBy(const Stage& stage) {
+  std::vector<const tree::Variable*> globals;
+  const auto add = [&](const tree::Variable* variable) {
+    if (variable != nullptr && variable->storage == tree::Storage::Global && !std::ranges::contains(globals, variable))
+      globals.push_back(variable);
+  };
+  forEachFlow(stage.flow, [&](const Flow& flow) {
+    const auto* scan = std::get_if<Scan>(&flow.step);
+    if (const auto* rows = scan == nullptr ? nullptr : std::get_if<ListRows>(&scan->table->step)) add(rows->list);
+  });
+  walkStage(stage,
+            [&](const tree::Node& node) { add(node.is<tree::Read>() ? node.as<tree::Read>()->variable : nullptr); });
+  if (const auto* sink = std::get_if<const Sink*>(&stage.destination)) {
+    for (const auto& [field, open] : (*sink)->open) {
+      add(open.names);
+      add(open.fill);
+    }
+  }
+  return globals;
 }
 
 }  // namespace millrace::plan

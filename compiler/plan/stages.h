@@ -109,6 +109,9 @@ void forEachFlow(const Flow& flow, const std::function<void(const Flow&)>& visit
 [[nodiscard]] tree::Function* blockOf(const Table& table);
 /// The functions that a stage runs.
 [[nodiscard]] std::vector<tree::Function*> blocksOf(const Stage& stage);
+/// Visits the nodes of those, and of all that they call.
+void walkStage(const Stage& stage, const std::function<void(tree::Node&)>& visit);
+[[nodiscard]] std::vector<const tree::Variable*> globalsReadBy(const Stage& stage);
 
 struct Schedule {
   std::map<const Table*, Shuffle> shuffles;

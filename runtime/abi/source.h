@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -73,6 +74,8 @@ struct BadRow {
   using Order = std::pair<std::size_t, std::int64_t>;
 
   Order order;
+  /// The id of its `read`, once it has left the feed that scans that.
+  std::optional<std::int64_t> read;
   /// Empty if it does not come straight from a file.
   std::string file;
   /// For a format without lines, the number of the record.
@@ -110,6 +113,8 @@ class Morsel {
   [[nodiscard]] virtual std::string describe(std::int64_t row) const = 0;
   /// The same with all that is known of the row, and no reason yet.
   [[nodiscard]] virtual BadRow locate(std::int64_t row) const { return {.place = describe(row)}; }
+  /// Whether a row that has been through a shuffle still knows where it was before.
+  [[nodiscard]] virtual bool remembersOrigin(std::int64_t /*row*/) const { return false; }
 };
 
 /// One pass over a stage's input.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "runtime/abi/source.h"
 #include "runtime/abi/values.h"
@@ -67,6 +68,14 @@ struct Feed {
   std::int64_t joinKind;
   std::int64_t firstFeed;
   void (*run)(Task&, const void* view);
+
+  /// The start of what `describe` gives, fit to print.
+  [[nodiscard]] std::string wordsFor(Task& task, const void* view, std::size_t mostBytes) const {
+    const Str text = describe(task, view);
+    std::string words = printable(text.view().substr(0, mostBytes));
+    rt_str_release(task, text);
+    return words;
+  }
 };
 
 struct Stage {

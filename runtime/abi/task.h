@@ -12,6 +12,7 @@
 #include "runtime/abi/counters.h"
 #include "runtime/abi/error.h"
 #include "runtime/abi/linkage.h"
+#include "runtime/abi/source.h"
 #include "runtime/memory/block_writer.h"
 #include "runtime/memory/heap.h"
 
@@ -20,6 +21,7 @@ namespace millrace::rt {
 struct Job;
 class FoldTable;
 class JoinTable;
+class Origins;
 class TopK;
 
 /// How generated code hands over the rows of an output.
@@ -49,9 +51,8 @@ struct RowStyle {
 
 /// A call of `reject`.
 struct Rejection {
-  std::int64_t row;
+  BadRow row;
   Site site;
-  std::string reason;
   /// The `read` that the rejecting mapper's rows come from.
   std::int64_t table = 0;
 };
@@ -67,11 +68,15 @@ struct Condition {
 };
 
 /// What one thread needs to run generated code. It is the first argument of every generated function.
-struct alignas(64) Task {
+struct alignas(kCacheLine) Task {
   Heap heap;
   BlockWriter output;
   /// Which row or group of the morsel is being worked on. Kept rows are numbered through their whole table.
   std::int64_t row = 0;
+  /// Set for a kept row.
+  const char* record = nullptr;
+  /// While a view runs: where that row came from.
+  std::function<BadRow()> locate;
   /// Starts at the morsel's number in the input, shifted left by 32. Counting on from there orders all of a stage's
   /// rows.
   std::int64_t position = 0;
@@ -92,6 +97,8 @@ struct alignas(64) Task {
   TopK* topK = nullptr;
   /// For each of the stage's feeds that is a join: its hash table, or null if it goes through the shuffle.
   const JoinTable* const* joins = nullptr;
+  /// Set while the left side of a sorted join runs, if its rows are to remember where they came from.
+  Origins* origins = nullptr;
   /// In a stage with a limit: how many more rows this morsel may give.
   std::int64_t rowsLeft = 0;
   /// A recursive function refuses to run too deep, or with the stack below this.

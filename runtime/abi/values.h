@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <string_view>
 
 #include "runtime/abi/linkage.h"
@@ -51,6 +52,19 @@ struct Str {
   [[nodiscard]] std::string_view view() const { return {data, size}; }
   [[nodiscard]] bool isOwned() const { return ownerOffset != 0; }
   [[nodiscard]] Object* owner() const { return reinterpret_cast<Object*>(const_cast<char*>(data) - ownerOffset); }
+};
+
+/// A copy of any text, for the functions that read past its end.
+class PaddedText {
+ public:
+  explicit PaddedText(std::string_view text) : bytes_(std::string(text) + std::string(kPadding, '\0')) {}
+
+  [[nodiscard]] Str str() const {
+    return {.data = bytes_.data(), .size = static_cast<std::uint32_t>(bytes_.size() - kPadding), .ownerOffset = 0};
+  }
+
+ private:
+  std::string bytes_;
 };
 
 MR_INLINE void rt_str_retain(Str text) {

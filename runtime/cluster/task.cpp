@@ -11,6 +11,7 @@
 #include "runtime/cluster/task_output.h"
 #include "runtime/cluster/wire.h"
 #include "runtime/columns/guessed_fields.h"
+#include "runtime/exec/control.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/run_stage.h"
 #include "runtime/exec/sorted_join.h"

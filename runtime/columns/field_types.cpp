@@ -4,6 +4,7 @@
 #include <array>
 
 #include "runtime/columns/column_guess.h"
+#include "runtime/columns/guessed_fields.h"
 #include "runtime/time/spellings.h"
 
 namespace millrace::rt {
@@ -15,7 +16,6 @@ using enum FieldTypes::Bit;
 
 /// Among `wanted`, and perhaps others.
 int numberTypesOf(Str text, FieldTypes wanted, const Spellings& spellings) {
-  constexpr std::int64_t kLargestDenseInt = std::int64_t{1} << 53;
   static const Shape kInt{.kind = Kind::Int};
   static const Shape kFloat{.kind = Kind::Float};
   Cell cell{};

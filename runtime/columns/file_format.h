@@ -31,6 +31,10 @@ struct FileFormat {
 /// Whether its records are documents, each with its own field names.
 [[nodiscard]] constexpr bool hasDocuments(Format format) { return isJson(format) || format == Format::Bson; }
 
+/// What a file's header is searched for, unless `sep=` is given.
+inline constexpr std::string_view kUsualSeparators = ",;\t|";
+[[nodiscard]] constexpr char separatorOf(std::optional<Format> format) { return format == Format::Tsv ? '\t' : ','; }
+
 /// What the extensions of a file or folder say, in any case.
 [[nodiscard]] FileFormat formatOfPath(std::string_view path);
 /// What `format=` says, such as "csv" or "jsonl.gz". An empty one says nothing. Throws JobError.

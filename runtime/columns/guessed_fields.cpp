@@ -93,8 +93,7 @@ std::string significantDigits(std::string_view number) {
 
 /// Whether `value`, written with as many digits as `number` or with the fewest that tell it apart, has the same ones.
 bool keepsDigits(std::string_view number, double value) {
-  constexpr double kLargestDenseInt = 0x1p53;
-  if (std::abs(value) > kLargestDenseInt && number.find_first_of(".eE") == std::string_view::npos) return false;
+  if (std::abs(value) > double{kLargestDenseInt} && number.find_first_of(".eE") == std::string_view::npos) return false;
   const std::string written = significantDigits(number);
   const auto count = static_cast<int>(written.size());
   if (count == 0 || (count <= kDigitsAlwaysKept && std::isnormal(value))) return true;

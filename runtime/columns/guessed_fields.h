@@ -13,6 +13,9 @@
 
 namespace millrace::rt {
 
+/// A float holds every int up to this one.
+inline constexpr std::int64_t kLargestDenseInt = std::int64_t{1} << 53;
+
 /// A value that is not of its column's guessed type. That is no fault of the file, and the job may start over.
 struct Contradiction : JobError {
   Contradiction(const std::string& message, std::optional<std::string> inColumn, std::string_view text)

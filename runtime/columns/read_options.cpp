@@ -48,7 +48,7 @@ ReadOptions ReadOptions::from(const Options& given) {
   for (std::string& source : options.source) source = withoutFileScheme(source);
   if (given.flag("lines", false)) options.format.format = Format::Lines;
   if (options.skip < 0) throw JobError("`skip` cannot be negative");
-  requireUsableSeparator(options.separator.value_or(options.format.format == Format::Tsv ? '\t' : ','), options.quote);
+  requireUsableSeparator(options.separator.value_or(separatorOf(options.format.format)), options.quote);
   if (!options.encoding.empty()) requireEncoding(options.encoding);
   return options;
 }

@@ -32,6 +32,8 @@ class BadRows {
   void write();
   /// Only those that a `read` is about to find.
   void writeThoseFoundBy(const std::vector<std::string>& patterns);
+  /// Whether any `read` skips them.
+  [[nodiscard]] bool areAllowed() const { return !reads_.empty(); }
   /// Whether rejects go to this plainPath().
   [[nodiscard]] bool goTo(const std::string& path) const { return files_.contains(path); }
   [[nodiscard]] std::int64_t count() const { return count_; }

@@ -38,10 +38,8 @@ std::optional<Number> parseNumber(std::string_view text) {
 
 /// By one of the parsers that read files, which look past the end of their text.
 std::optional<std::int64_t> parseTime(bool (*parse)(Str, std::int64_t&), const std::string& text) {
-  const std::string padded = text + std::string(kPadding, '\0');
   std::int64_t value = 0;
-  if (!parse({.data = padded.data(), .size = static_cast<std::uint32_t>(text.size()), .ownerOffset = 0}, value))
-    return std::nullopt;
+  if (!parse(PaddedText(text).str(), value)) return std::nullopt;
   return value;
 }
 

@@ -1,9 +1,12 @@
 #include "runtime/exec/control.h"
 
+#include <pthread.h>
+
 #include <format>
 
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_runner.h"
+#include "runtime/memory/memory_limit.h"
 
 namespace millrace::rt {
 
@@ -11,10 +14,34 @@ namespace {
 
 [[noreturn]] void raiseRejection(const Task& task, const std::string& help) {
   const Rejection& rejection = task.rejections.back();
-  raise(rejection.site, "the row was rejected: " + printable(rejection.reason) + "\nhelp: " + help);
+  raise(rejection.site, "the row was rejected: " + printable(rejection.row.reason) + "\nhelp: " + help);
+}
+
+const char* lowestSafeStackAddress() {
+  // Room for the frames of one generated function and the runtime's own, which are not checked.
+  constexpr std::size_t kReserve = std::size_t{512} << 10;
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw JobError("cannot find the thread's stack");
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return static_cast<const char*>(lowest) + kReserve;
 }
 
 }  // namespace
+
+JobError outOfMemory(Site site) {
+  return JobError(
+      "out of memory: this job may use " + std::to_string(memoryLimit() >> 20) +
+          " MiB\nhelp: tables spill to disk, but the lists, sets, dicts and strings of a script must fit in `--memory`",
+      site);
+}
+
+void guardStack(Task& task) {
+  thread_local const char* const limit = lowestSafeStackAddress();
+  task.stackLimit = limit;
+}
 
 void raiseTooDeep(Site site) {
   raise(site, std::format("recursion is too deep\nhelp: calls can nest {} deep at most; is there a case that ends it?",
@@ -52,14 +79,16 @@ void rt_print(Task& task, Str text) {
 }
 
 void rt_reject(Task& task, Site site, Str reason) {
-  task.rejections.push_back({.row = task.row, .site = site, .reason = std::string(reason.view())});
+  task.rejections.push_back({.row = task.locate ? task.locate() : BadRow(), .site = site});
+  task.rejections.back().row.reason = reason.view();
   task.isRejecting = true;
 }
 
 void rt_end_rejection(Task& task, std::int64_t table) {
   task.isRejecting = false;
-  task.rejections.back().table = table;
-  if (!task.skipsBadRows(table))
+  Rejection& rejection = task.rejections.back();
+  rejection.table = rejection.row.read.value_or(table);
+  if (!task.skipsBadRows(rejection.table))
     raiseRejection(task, "to skip such rows and count them, pass on_error=\"skip\" to `read`");
 }
 

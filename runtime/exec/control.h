@@ -10,6 +10,12 @@ namespace millrace::rt {
 
 inline constexpr std::int64_t kDeepestRecursion = 100'000;
 
+/// Points a task's stack guard at the calling thread's stack.
+void guardStack(Task& task);
+
+/// What std::bad_alloc means to a user.
+[[nodiscard]] JobError outOfMemory(Site site = nullptr);
+
 [[noreturn]] void raiseTooDeep(Site site);
 [[noreturn]] void raiseCancelled();
 [[noreturn]] void raiseEnoughRows();
@@ -34,6 +40,8 @@ MR_INLINE void rt_leave_recursion(Task& task) { --task.callDepth; }
 MR_INLINE void rt_may_allocate(Task& task, Site site) { task.allocating = site; }
 MR_INLINE void rt_set_row(Task& task, std::int64_t row) { task.row = row; }
 MR_INLINE std::int64_t rt_row(Task& task) { return task.row; }
+MR_INLINE void rt_set_kept_record(Task& task, const char* record) { task.record = record; }
+MR_INLINE const char* rt_kept_record(Task& task) { return task.record; }
 MR_INLINE void rt_enter_part(Task& task, std::int64_t part) { task.output.enterPart(part); }
 /// After each row of a stage with a limit.
 MR_INLINE void rt_count_row(Task& task) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "runtime/exec/control.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_runner.h"
 

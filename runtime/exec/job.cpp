@@ -7,6 +7,7 @@
 
 #include "runtime/abi/exit_status.h"
 #include "runtime/columns/guessed_fields.h"
+#include "runtime/exec/control.h"
 #include "runtime/exec/interruption.h"
 #include "runtime/exec/stage_runner.h"
 

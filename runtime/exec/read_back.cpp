@@ -39,8 +39,7 @@ void adopt(const WriteOptions& written, const FileFormat& byName, ReadOptions& o
   if (byName.compression != written.compression)
     options.format = options.format.orElse({.compression = written.compression});
   if (!isDelimited(written.format) || written.format == Format::Odps) return;
-  if (!options.separator && written.separator != (written.format == Format::Tsv ? '\t' : ','))
-    options.separator = written.separator;
+  if (!options.separator && written.separator != separatorOf(written.format)) options.separator = written.separator;
   if (options.nullSpellings.empty() && !written.null.empty()) options.nullSpellings = {written.null};
 }
 
@@ -57,7 +56,7 @@ void requireAsWritten(const std::string& path, const Job::Write& write, const Re
   if (!isDelimited(format) || format == Format::Odps) return;
   require(written.hasHeader == options.hasHeader,
           written.hasHeader ? "was written with a header, but has header=false here" : "was written with header=false");
-  require(written.separator == options.separator.value_or(format == Format::Tsv ? '\t' : ','),
+  require(written.separator == options.separator.value_or(separatorOf(format)),
           "was written with sep=" + showValue({&written.separator, 1}));
   const std::vector<std::string> nulls(written.null.empty() ? 0 : 1, written.null);
   require(options.skip == 0 && options.quote == '"' && options.nullSpellings == nulls,

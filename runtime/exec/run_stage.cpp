@@ -9,9 +9,11 @@
 #include <utility>
 
 #include "runtime/abi/tuning.h"
+#include "runtime/exec/control.h"
 #include "runtime/exec/file_scan.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/memory_sources.h"
+#include "runtime/exec/origins.h"
 #include "runtime/exec/sorted_join.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/exec/tables.h"
@@ -79,7 +81,20 @@ class StageJob {
     /// If set, runs on the worker after each morsel.
     std::function<void(Task&)> afterMorsel;
     Progress progress;
+    /// Set for the left side of a sorted join: each worker's.
+    std::deque<Origins>* origins = nullptr;
   };
+
+  /// Rows of a kept or sorted table have no place but their values, which are spelt only for the sake of rejects.
+  void noteOrigins(const Feed& feed, std::deque<Origins>* origins) {
+    const bool hasPlaces = feed.from != Feed::From::Kept && feed.from != Feed::From::Sorted;
+    for (const auto& worker : workers_) worker->origins = nullptr;
+    if (origins == nullptr || !(hasPlaces || job_.badRows.areAllowed())) return;
+    for (auto [worker, own] : std::views::zip(workers_, *origins)) {
+      own.startFeed(scanned_, !scanned_ || !job_.files.at(*scanned_).options.rejects.empty());
+      worker->origins = &own;
+    }
+  }
 
   Outlet into(auto& collector) {
     return {.take = [this, &collector](Piece& piece) {
@@ -109,6 +124,7 @@ class StageJob {
     const Feed& feed = feeds_[index];
     Progress& progress = part_ != nullptr ? part_->progress : outlet.progress;
     const SpillingShuffle::Consume consume = [&](Source& source) {
+      noteOrigins(feed, outlet.origins);
       runStage(source, workers_, workFor(feed, outlet), progress);
       return !progress.isDone && progress.rowsLeft != 0;
     };
@@ -176,12 +192,15 @@ class StageJob {
       job_.pager.pageOut(right);
       markRightSide(right, helpers, {}, [&](Piece piece) { sides.add(std::move(piece)); });
     }
+    std::deque<Origins> origins;
+    while (origins.size() < workers_.size()) origins.emplace_back(job_.pager);
     Outlet left{.take =
                     [&](Piece& piece) {
                       sides.add(std::move(piece));
                       return true;
                     },
-                .afterMorsel = markLeftSide};
+                .afterMorsel = markLeftSide,
+                .origins = &origins};
     std::exception_ptr error;
     try {
       runFeeds(static_cast<std::size_t>(feed.firstFeed), index, left);
@@ -219,10 +238,11 @@ class StageJob {
     };
     const auto describe = [&](Task& task, const void* view) {
       constexpr std::size_t kShownBytes = 400;
-      return printable(feed.describe(task, view).view().substr(0, kShownBytes));
+      return feed.wordsFor(task, view, kShownBytes);
     };
     const auto run = [&](Task& task, const void* view) {
       job_.watcher.see(feed, task, view);
+      if (task.origins != nullptr) task.origins->startView();
       feed.run(task, view);
     };
     StageWork work{.run = run, .afterMorsel = outlet.afterMorsel, .deliver = deliver};

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/exec/memory_sources.h"
+#include "runtime/exec/origins.h"
 #include "runtime/shuffle/record.h"
 #include "runtime/shuffle/record_sorter.h"
 #include "runtime/spill/budget.h"
@@ -86,8 +87,17 @@ class PairSource final : public Source {
       return &view_;
     }
     [[nodiscard]] std::string describe(std::int64_t /*row*/) const override { return "a row of the join"; }
+    [[nodiscard]] BadRow locate(std::int64_t row) const override {
+      return remembersOrigin(row) ? Origins::decode(originOf(row)) : Morsel::locate(row);
+    }
+    [[nodiscard]] bool remembersOrigin(std::int64_t row) const override { return originOf(row) != nullptr; }
 
    private:
+    [[nodiscard]] const char* originOf(std::int64_t row) const {
+      const char* left = view_.pairs[row].left;
+      return left == nullptr ? nullptr : bytes::load<const char*>(rt_record_next(left) - sizeof left);
+    }
+
     std::unique_ptr<Morsel> sorted_;
     Block pairs_;
     JoinedView view_{};

@@ -1,6 +1,5 @@
 #include "runtime/exec/stage_runner.h"
 
-#include <pthread.h>
 #include <tbb/concurrent_queue.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
@@ -11,8 +10,8 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/exec/control.h"
 #include "runtime/exec/interruption.h"
-#include "runtime/memory/memory_limit.h"
 #include "runtime/spill/budget.h"
 #include "runtime/spill/pager.h"
 
@@ -116,7 +115,14 @@ class StageRun {
     } catch (...) {
       error = std::current_exception();
     }
-    if (work_.afterMorsel) work_.afterMorsel(task);
+    task.locate = nullptr;
+    try {
+      if (work_.afterMorsel) work_.afterMorsel(task);
+    } catch (...) {
+      // What it has half done must not pass for the output of this morsel, or of the task's next.
+      std::ignore = task.output.take();
+      error = std::current_exception();
+    }
     if (progress_.position) progress_.position = task.position;
     token.rowCount = token.rowsAllowed - task.rowsLeft;
     token.output.pieces = task.output.take();
@@ -131,7 +137,11 @@ class StageRun {
 
   /// False if the stage has enough rows.
   bool runView(Token& token, Task& task, const void* view) {
-    const auto context = [&] { return work_.describe ? work_.describe(task, view) : token.morsel->describe(task.row); };
+    const auto locate = [&] {
+      if (!work_.describe || token.morsel->remembersOrigin(task.row)) return token.morsel->locate(task.row);
+      return BadRow{.order = {-1, 0}, .place = work_.describe(task, view)};
+    };
+    task.locate = std::ref(locate);
     token.output.unreadable.append_range(token.morsel->takeSkipped());
     task.row = 0;
     bool wantsMore = true;
@@ -146,19 +156,15 @@ class StageRun {
                       [last = token.morsel->locate(task.row).order](const BadRow& row) { return row.order > last; });
       }
     } catch (JobError& thrown) {
-      thrown.setContext(context());
+      thrown.setContext(locate().place);
       throw;
     } catch (const std::bad_alloc&) {
       JobError lack = outOfMemory(task.allocating);
-      lack.setContext(context());
+      lack.setContext(locate().place);
       throw JobError(lack);
     }
-    for (Rejection& rejection : std::exchange(task.rejections, {})) {
-      task.row = rejection.row;
-      BadRow row = work_.describe ? BadRow{.order = {-1, 0}, .place = context()} : token.morsel->locate(task.row);
-      row.reason = std::move(rejection.reason);
-      token.output.rejected.emplace_back(rejection.table, std::move(row));
-    }
+    for (Rejection& rejection : std::exchange(task.rejections, {}))
+      token.output.rejected.emplace_back(rejection.table, std::move(rejection.row));
     return wantsMore;
   }
 
@@ -218,18 +224,6 @@ class StageRun {
   std::exception_ptr firstError_;
 };
 
-const char* lowestSafeStackAddress() {
-  // Room for the frames of one generated function and the runtime's own, which are not checked.
-  constexpr std::size_t kReserve = std::size_t{512} << 10;
-  pthread_attr_t attributes;
-  void* lowest = nullptr;
-  std::size_t size = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw JobError("cannot find the thread's stack");
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  return static_cast<const char*>(lowest) + kReserve;
-}
-
 }  // namespace
 
 Workers makeWorkers() {
@@ -247,18 +241,6 @@ Workers makeWorkers(Pager& pager) {
     };
   }
   return workers;
-}
-
-JobError outOfMemory(Site site) {
-  return JobError(
-      "out of memory: this job may use " + std::to_string(memoryLimit() >> 20) +
-          " MiB\nhelp: tables spill to disk, but the lists, sets, dicts and strings of a script must fit in `--memory`",
-      site);
-}
-
-void guardStack(Task& task) {
-  thread_local const char* const limit = lowestSafeStackAddress();
-  task.stackLimit = limit;
 }
 
 void runStage(Source& source, Workers& workers, const StageWork& work, Progress& progress) {

@@ -20,9 +20,6 @@ using Workers = std::vector<std::unique_ptr<Task>>;
 /// The same, where a morsel's output is paged if it outgrows memory.
 [[nodiscard]] Workers makeWorkers(Pager& pager);
 
-/// Points a task's stack guard at the calling thread's stack.
-void guardStack(Task& task);
-
 /// What one morsel gave.
 struct MorselOutput {
   std::vector<Piece> pieces;
@@ -33,9 +30,6 @@ struct MorselOutput {
   /// Each with its Rejection::table.
   std::vector<std::pair<std::int64_t, BadRow>> rejected;
 };
-
-/// What std::bad_alloc means to a user.
-[[nodiscard]] JobError outOfMemory(Site site = nullptr);
 
 /// Thrown by generated code that finds its task cancelled.
 struct Cancelled : std::exception {};

@@ -14,13 +14,6 @@ MR_INLINE const char* rt_sorted_next(const SortedView& view, std::int64_t index)
   return view.records[index];
 }
 
-/// Slow, and meant for errors.
-MR_INLINE const char* rt_kept_record(const RecordsView& view, std::int64_t row) {
-  const char* record = view.begin;
-  for (std::int64_t number = view.firstRow; number < row; ++number) record = rt_record_next(record);
-  return record;
-}
-
 MR_INLINE std::int64_t rt_joined_count(const JoinedView& view) { return view.count; }
 MR_INLINE const char* rt_joined_left(const JoinedView& view, std::int64_t index) { return view.pairs[index].left; }
 /// The right records lie scattered, so those a little further on are fetched meanwhile.

@@ -154,9 +154,8 @@ void Watcher::addKey(const Feed& feed, Task& task, const char* record, std::int6
   if (keys.size() == StageStatistics::kMostKeys && rows <= keys.back().rows) return;
   task.row = 0;
   const SortedView view{.records = &record, .count = 1};
-  const std::string_view text = feed.describe(task, &view).view().substr(kLead.size());
   keys.insert(std::ranges::upper_bound(keys, rows, std::greater(), &HeavyKey::rows),
-              {.key = printable(text.substr(0, kMostBytes)), .rows = rows});
+              {.key = feed.wordsFor(task, &view, kLead.size() + kMostBytes).substr(kLead.size()), .rows = rows});
   if (keys.size() > StageStatistics::kMostKeys) keys.pop_back();
 }
 

@@ -11,8 +11,6 @@ namespace {
 
 using Rows = std::span<const FirstRow>;
 
-constexpr std::string_view kUsualSeparators = ",;\t|";
-
 /// The first rows, as one separator cuts them.
 struct Cut {
   char separator;
@@ -137,7 +135,7 @@ const Cut& bestOf(std::span<const Cut> cuts, bool hasHeader) {
 }  // namespace
 
 CsvStart expectedStart(const ReadOptions& options, Format format) {
-  return {.separator = options.separator.value_or(format == Format::Tsv ? '\t' : ','), .linesAbove = options.skip};
+  return {.separator = options.separator.value_or(separatorOf(format)), .linesAbove = options.skip};
 }
 
 std::optional<CsvStart> findStart(Input& input, const FileRead& file, const ReadOptions& options,

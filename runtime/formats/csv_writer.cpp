@@ -46,9 +46,7 @@ std::string csvRow(std::span<const std::string> fields, char separator) {
   char* end = row.data();
   for (const std::string& field : fields) {
     if (&field != fields.data()) *end++ = separator;
-    const std::string padded = field + std::string(kPadding, '\0');
-    end = rt_csv_write_text(end, {.data = padded.data(), .size = static_cast<std::uint32_t>(field.size())}, separator,
-                            false);
+    end = rt_csv_write_text(end, PaddedText(field).str(), separator, false);
   }
   row.resize(static_cast<std::size_t>(rt_csv_end_row(row.data(), end, separator, std::ssize(fields)) - row.data()));
   return row;

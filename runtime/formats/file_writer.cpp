@@ -84,7 +84,7 @@ WriteOptions WriteOptions::from(const Options& given, bool isOdpsTable) {
         " is an ODPS table, since it has a `__schema__`\nhelp: pass format=\"odps\", or choose another folder");
   if ((isOdps || !isDelimited(options.format)) && (separator || !given.text("null").empty()))
     throw JobError("`sep=` and `null=` are only for CSV and TSV");
-  options.separator = separator.value_or(options.format == Format::Tsv ? '\t' : ',');
+  options.separator = separator.value_or(separatorOf(options.format));
   options.hasHeader = given.flag("header", true) && !isOdps;
   options.null = isOdps ? "\\N" : given.text("null");
   requireWritable(options);

@@ -11,9 +11,8 @@ namespace {
 constexpr std::size_t kRowsLookedAt = 16;
 
 bool isNumber(const std::string& text, char mark) {
-  const std::string padded = text + std::string(kPadding, '\0');
   Cell cell{};
-  return parseValue(borrowed({padded.data(), text.size()}), {.kind = Shape::Kind::Float}, {.decimalMark = mark}, cell);
+  return parseValue(PaddedText(text).str(), {.kind = Shape::Kind::Float}, {.decimalMark = mark}, cell);
 }
 
 bool hasDecimalComma(const std::string& text) {

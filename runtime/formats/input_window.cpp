@@ -6,10 +6,9 @@ namespace millrace::rt {
 
 void InputWindow::reset(Input& input, std::uint64_t offset) {
   // The kernel copies fastest between addresses that are aligned alike.
-  constexpr std::uint32_t kCacheLine = 64;
   input_ = &input;
   offset_ = offset;
-  begin_ = end_ = kCacheLine + static_cast<std::uint32_t>(offset % kCacheLine);
+  begin_ = end_ = static_cast<std::uint32_t>(kCacheLine + (offset % kCacheLine));
   isAtInputEnd_ = addedNewline_ = false;
   buffer_.trim();
   std::fill_n(buffer_.reserve(begin_), begin_, '\n');

@@ -54,8 +54,8 @@ class RecordIndex {
 
  private:
   Scan scan(const InputWindow& window, const Dialect& dialect, std::uint32_t goal);
-  /// Takes all up to `end` as a record of one field.
   bool takeUnfinished(const InputWindow& window, const Dialect& dialect, const RecordFault& unclosed);
+  /// Takes all up to `end` as a record of one field.
   void addRecord(const InputWindow& window, std::uint32_t end);
   /// False if its line has yet to be read to its end.
   bool takeFault(const InputWindow& window, const Dialect& dialect, const RecordFault& fault);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/abi/error.h"
+#include "runtime/columns/file_format.h"
 
 namespace millrace::rt {
 namespace {
@@ -83,7 +84,7 @@ void raiseProblem(const RowProblem& problem, const std::string& place, const Row
 
 std::string separatorHint(std::string_view row, char separator) {
   const auto uses = [&](char candidate) { return candidate == separator ? 0 : std::ranges::count(row, candidate); };
-  const char likeliest = std::ranges::max(std::string_view(",;\t|"), {}, uses);
+  const char likeliest = std::ranges::max(kUsualSeparators, {}, uses);
   if (uses(likeliest) == 0) return "";
   const std::string shown = showValue({&likeliest, 1});
   return "\nhelp: if the file's separator is " + shown + ", pass sep=" + shown;

@@ -15,7 +15,8 @@ class ReturnsAsNewlines final : public ConvertedInput {
  public:
   ReturnsAsNewlines(std::shared_ptr<RewindableInput> source, const std::string& name, const ReadOptions& options)
       : ConvertedInput(std::move(source), name),
-        quotes_(options.quote, options.separator ? std::string(1, *options.separator) : ",;\t|") {}
+        quotes_(options.quote, options.separator ? std::string(1, *options.separator) : std::string(kUsualSeparators)) {
+  }
 
  private:
   void convert(std::string_view& from, std::span<char>& into) override {

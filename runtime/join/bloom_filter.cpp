@@ -94,7 +94,7 @@ List* allocateFilter(Task& task, double wantedBlocks) {
 
 /// Threads lock a stripe of the blocks for a batch of hashes, which costs far less than atomic writes of their words.
 constexpr std::size_t kStripes = 256;
-struct alignas(64) StripeLock : std::mutex {};
+struct alignas(kCacheLine) StripeLock : std::mutex {};
 using StripeLocks = std::array<StripeLock, kStripes>;
 
 /// One thread's hashes on their way into the filter.

@@ -3,7 +3,8 @@
 // What generated code and both kinds of join share.
 //
 // Each side of a join is records in input order, whose key is the encoded join key. A key of size 0 is null, and
-// matches nothing. A right record's payload starts with the 8 bytes of a well-mixed hash of its key.
+// matches nothing. A right record's payload starts with the 8 bytes of a well-mixed hash of its key. A left one's ends
+// in the 8 bytes of its origin, which may be null.
 
 #include <cstdint>
 

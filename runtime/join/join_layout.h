@@ -26,7 +26,7 @@ inline constexpr std::size_t kPlainPrefix = 1;
 inline constexpr std::size_t kMarkingPrefix = 1 + sizeof(std::uint64_t);
 
 /// The top bits of a hash pick its bucket, and the bottom bits are its tag there. All-zero bytes are an empty bucket.
-struct alignas(64) Bucket {
+struct alignas(kCacheLine) Bucket {
   static constexpr unsigned kSlots = 8;
   static constexpr std::size_t kOffsetBytes = 5;
 

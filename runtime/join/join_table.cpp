@@ -24,7 +24,7 @@ JoinTable::JoinTable(std::vector<Piece> right, JoinKind kind, const Allocate& al
 JoinTable::~JoinTable() = default;
 
 std::unique_ptr<Source> JoinTable::unmatched() const {
-  return pairSource(marks_ ? marks_->unmatched() : std::vector<PairBatch>(), "the right rows that have no match");
+  return pairSource(marks_ ? marks_->unmatched() : std::vector<PairBatch>());
 }
 
 const char* JoinTable::firstDisplaced(std::uint64_t hash) const {

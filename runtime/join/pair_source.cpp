@@ -11,7 +11,7 @@ namespace {
 
 class PairSource final : public Source {
  public:
-  PairSource(std::vector<PairBatch> batches, std::string name) : batches_(std::move(batches)), name_(std::move(name)) {}
+  explicit PairSource(std::vector<PairBatch> batches) : batches_(std::move(batches)) {}
 
   std::unique_ptr<Morsel> newMorsel() override { return std::make_unique<PairMorsel>(*this); }
 
@@ -41,7 +41,8 @@ class PairSource final : public Source {
     }
 
     [[nodiscard]] std::string describe(std::int64_t row) const override {
-      return "row " + std::to_string(claim_.firstRow + static_cast<std::size_t>(row) + 1) + " of " + source_.name_;
+      return "row " + std::to_string(claim_.firstRow + static_cast<std::size_t>(row) + 1) +
+             " of the right rows that have no match";
     }
 
    private:
@@ -62,7 +63,6 @@ class PairSource final : public Source {
   }
 
   std::vector<PairBatch> batches_;
-  std::string name_;
   /// About as many as a morsel can hold records, so that skipping to a pair costs no more than making those after it.
   std::size_t mostPairs_ = (tuning().morselBytes / 8) + 1;
   Claim last_;
@@ -70,8 +70,8 @@ class PairSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> pairSource(std::vector<PairBatch> batches, std::string name) {
-  return std::make_unique<PairSource>(std::move(batches), std::move(name));
+std::unique_ptr<Source> pairSource(std::vector<PairBatch> batches) {
+  return std::make_unique<PairSource>(std::move(batches));
 }
 
 }  // namespace millrace::rt

@@ -4,7 +4,6 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "runtime/abi/source.h"
@@ -12,7 +11,7 @@
 
 namespace millrace::rt {
 
-/// A run of a join's result, which is made only when asked for, since it may be far larger than the inputs.
+/// A run of right rows that have no match, whose pairs are made only when asked for.
 struct PairBatch {
   std::size_t count = 0;
   /// Fills `pairs` with those that follow the first `skip`. Several threads may call it at once.
@@ -20,7 +19,6 @@ struct PairBatch {
 };
 
 /// The batches' pairs in order, as JoinedViews that are neither empty nor large.
-/// An error describes a pair as "row 7 of " and then `name`.
-[[nodiscard]] std::unique_ptr<Source> pairSource(std::vector<PairBatch> batches, std::string name);
+[[nodiscard]] std::unique_ptr<Source> pairSource(std::vector<PairBatch> batches);
 
 }  // namespace millrace::rt

@@ -11,6 +11,7 @@ namespace millrace::rt {
 /// Every buffer that can hold a string or a record has this many addressable bytes after its end, so that vector
 /// loads and stores need no tail loop.
 inline constexpr std::size_t kPadding = 64;
+inline constexpr std::size_t kCacheLine = 64;
 
 /// One huge page.
 inline constexpr std::size_t kBlockBytes = std::size_t{2} << 20;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "runtime/memory/block.h"
 #include "runtime/values/byte_vector.h"
 
 namespace millrace::rt::bytes {
@@ -36,7 +37,7 @@ template <typename T>
   return std::byteswap(load<std::uint64_t>(from));
 }
 
-alignas(64) inline constexpr auto kOnesThenZeros = [] {
+alignas(kCacheLine) inline constexpr auto kOnesThenZeros = [] {
   std::array<char, 2 * kChunk> table{};
   for (std::size_t i = 0; i < kChunk; ++i) table[i] = '\xFF';
   return table;

@@ -68,7 +68,6 @@ void* FoldTable::slotAfterMiss(const FoldKey& key, std::uint64_t hash) {
   reserveEntries(count_ + 1);
   char* added = add(bytesOf(key), hash);
   // A batch hides only the wait for an entry's first line, at the price of filling and merging a second state.
-  constexpr std::size_t kCacheLine = 64;
   const std::size_t awaitedBytes = (count_ * std::min(entrySize(type_), kCacheLine)) + longKeyBytes_;
   if (awaitedBytes > tuning().foldCacheBytes || usedBytes() > tuning().foldTableBytes / 2) startBatching();
   return initialize(type_, added);

@@ -42,7 +42,7 @@ class KeyCensus;
 
 /// Entries, each a key and a state, lie in the order that their keys first came, which packs the hot ones together and
 /// lets the index be sparse whatever the size of a state.
-class alignas(64) FoldTable {
+class alignas(kCacheLine) FoldTable {
  public:
   enum class Mode : std::uint8_t {
     /// The table has few keys: a row probes it and gets the real state.

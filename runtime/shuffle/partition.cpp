@@ -23,7 +23,6 @@ constexpr std::size_t kPiecesPerStretch = 64;
 /// Between slices, so that a record can be copied in whole vectors without harming the next slice.
 constexpr std::size_t kGap = 48;
 constexpr std::size_t kRangesPerTally = 64;
-constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kPrefetchBytes = 2048;
 
 std::size_t pieceBytes() { return (tuning().scatterBytes / kPiecesPerStretch) + 1; }

@@ -2,7 +2,6 @@
 
 #include <tbb/enumerable_thread_specific.h>
 
-#include <atomic>
 #include <deque>
 #include <memory>
 #include <string>

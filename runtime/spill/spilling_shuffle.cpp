@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/abi/values.h"
 #include "runtime/memory/block.h"
 #include "runtime/spill/budget.h"
 #include "runtime/spill/huge_group.h"
@@ -47,9 +48,8 @@ void SpillingShuffle::group(GroupKeySize groupKeySize, const Consume& consume) {
   }
   Merge merge(takeRuns());
   for (std::optional<Cut> cut = merge.load(); cut; cut = merge.load()) {
-    const std::string padded = cut->prefix + std::string(kPadding, '\0');
-    const std::string group =
-        groupKeySize == nullptr ? cut->prefix : padded.substr(0, static_cast<std::size_t>(groupKeySize(padded.data())));
+    std::string group = cut->prefix;
+    if (groupKeySize != nullptr) group.resize(static_cast<std::size_t>(groupKeySize(PaddedText(group).str().data)));
     if (std::vector<Piece> whole = merge.takeBefore({.prefix = group, .lastRun = Cut::kNoRun}); !whole.empty()) {
       if (!consume(*shuffleByRange(std::move(whole), groupKeySize))) return;
       continue;

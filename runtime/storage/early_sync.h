@@ -15,6 +15,7 @@ class EarlySync {
   [[nodiscard]] bool write(const FileDescriptor& file, std::string_view bytes);
   /// Must be asked after the last write, as the system reports a failure to only one sync.
   [[nodiscard]] bool finish();
+  [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
   std::uint64_t size_ = 0;

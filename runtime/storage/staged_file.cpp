@@ -53,7 +53,6 @@ StagedFile::~StagedFile() {
 
 void StagedFile::write(std::string_view bytes) {
   if (!early_.write(file_, bytes)) failTo("write", name_);
-  size_ += bytes.size();
 }
 
 void StagedFile::finish() {
@@ -71,7 +70,7 @@ void StagedFile::adopt(const std::string& file) {
   file_ = FileDescriptor::open(hidden_.path(), O_RDONLY);
   struct stat status{};
   if (fstat(file_.number(), &status) != 0) failTo("write", name_);
-  size_ = status.st_size;
+  adoptedSize_ = status.st_size;
   inheritPermissions(file_, target_);
   finish();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,7 +38,7 @@ class StagedFile final : public StagedBytes {
 
   [[nodiscard]] const std::string& target() const { return target_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] std::uint64_t size() const override { return adoptedSize_.value_or(early_.size()); }
   [[nodiscard]] FileDescriptor openForReading() const override;
   [[nodiscard]] std::string hiddenPath() const override { return hidden_.exists() ? hidden_.path() : ""; }
 
@@ -59,7 +60,7 @@ class StagedFile final : public StagedBytes {
   FileDescriptor file_;
   EarlySync early_;
   HiddenPath hidden_;
-  std::uint64_t size_ = 0;
+  std::optional<std::uint64_t> adoptedSize_;
   bool isNameless_ = false;
 };
 

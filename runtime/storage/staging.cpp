@@ -74,13 +74,12 @@ class PartOutput final : public Output {
 
   void write(std::string_view bytes) override {
     if (!early_.write(file_, bytes)) failTo("write", folder_->name() + part_);
-    size_ += bytes.size();
   }
 
   void finish() override {
     sync_file_range(file_.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
     if (!early_.finish() || !file_.close()) failTo("write", folder_->name() + part_);
-    folder_->addPart(part_, size_);
+    folder_->addPart(part_, early_.size());
   }
 
   [[nodiscard]] bool isStaged() const override { return true; }
@@ -91,7 +90,6 @@ class PartOutput final : public Output {
   std::string part_;
   FileDescriptor file_;
   EarlySync early_;
-  std::uint64_t size_ = 0;
 };
 
 }  // namespace

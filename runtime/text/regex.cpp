@@ -81,9 +81,12 @@ std::int64_t rt_regex_next(Task& /*task*/, Site site, SearchState& state, Str te
 Str rt_regex_replace(Task& task, Site site, Str text, Str pattern, Str replacement, std::int64_t count) {
   Workspace& space = workspace();
   const Pattern& compiled = space.patterns.find(pattern.view(), site);
-  space.replacement.parse(replacement.view(), compiled.groups(), site);
   SearchState state;
-  if (!space.matcher.next(compiled, text, state, site)) return share(text);
+  const bool isFound = space.matcher.next(compiled, text, state, site);
+  // A wrong escape is an error even where nothing matches.
+  if (isFound || replacement.view().contains('\\'))
+    space.replacement.parse(replacement.view(), compiled.groups(), site);
+  if (!isFound) return share(text);
 
   Str out = emptyText();
   reserveText(task, out, text.size + kPadding);

@@ -29,7 +29,7 @@ struct Spelling {
 bool takeSign(std::string_view& text) { return ascii::takeOneOf(text, "+-") == '-'; }
 
 void skipSpaces(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\n\v\f\r"), text.size()));
+  while (!text.empty() && ascii::isSpace(text.front())) text.remove_prefix(1);
 }
 
 std::optional<Spelling> scan(std::string_view text) {

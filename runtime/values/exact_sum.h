@@ -59,6 +59,11 @@ struct ReadWide {
 }  // namespace exact
 
 MR_INLINE void rt_float_sum_add(Task& task, FloatSum& sum, double value) {
+  // A fold of many keys gives nearly every row a sum of its own.
+  if (__builtin_bit_cast(std::uint64_t, sum.high) == 0 && __builtin_isfinite(value)) {
+    sum.high = value + 0.0;
+    return;
+  }
   const exact::Addition high = exact::add(sum.high, value);
   const double low = sum.low + high.error;
   // Taking away the larger term is exact, so this finds any loss, and sooner than a second two-sum would.

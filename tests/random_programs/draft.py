@@ -70,10 +70,6 @@ class Draft:
                 raise meanings.Unsuitable
             yield item
 
-    def keep_only_traps(self, traps: set[int]) -> None:
-        for trap in set(self.failures) - traps:
-            del self.failures[trap]
-
     def add[T](self, draw: Callable[[], tuple[Code, T]]) -> T | None:
         """Adds the first suitable piece that `draw` gives, after the functions that it puts in `pieces` itself."""
         cells = [(cell, cell.value) for cell in self.python.values() if isinstance(cell, meanings.Cell)]
@@ -91,7 +87,8 @@ class Draft:
                     cell.value = value
                 for items, size in sizes:
                     del items[size:]
-                self.keep_only_traps(known_traps)
+                for trap in set(self.failures) - known_traps:
+                    del self.failures[trap]
             else:
                 return result
         return None

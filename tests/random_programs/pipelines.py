@@ -44,7 +44,6 @@ class Table:
     may_reject: bool = False
     # A reducer that may be a fold. Its twin, which must not be one, gives the table's twin.
     twinned_reducer: str = ""
-    follows_join: bool = False
 
     def columns(self, fits: Callable[[Type], bool]) -> list[int]:
         return [number for number, of in enumerate(self.row.parts) if fits(of)]
@@ -85,11 +84,7 @@ class Program(Folds):
         ]
         for _ in range(self.rng.randint(1, 3)):
             step = self.map if table.may_reject else draft.weighted(steps)
-            earlier_traps = set(draft.failures)
             table = draft.add(partial(step, table)) or replace(table, may_reject=False)
-            # An error after a join shows the input line only while the join fits in memory, so runs would differ.
-            if table.follows_join:
-                draft.keep_only_traps(earlier_traps)
             if table.twinned_reducer:
                 self.twinned_reducers.append(table.twinned_reducer)
                 self.write(table, TWIN)
@@ -125,7 +120,7 @@ class Program(Folds):
 
     def step(self, source: Table, row: Type, code: Code, *blocks: Code) -> tuple[Code, Table]:
         """In the Python, `$0` is the source."""
-        table = Table(self.draft.name("t"), row, follows_join=source.follows_join)
+        table = Table(self.draft.name("t"), row)
         binding = Code(f"let {table.name} = $0 |> {code.mr}", f"{table.name} = worthwhile({code.py})")
         return lines(*blocks, binding.filled(alike(source.name))), table
 
@@ -283,7 +278,7 @@ class Program(Folds):
             f'join($0, [picked(row, {[other_on, *taken]}) for row in {other.name}], {on}, {len(taken) + 1}, "{how}")',
         )
         added = (optional(other.row.parts[column]) if how == "left" else other.row.parts[column] for column in taken)
-        return self.step(replace(table, follows_join=True), record(*table.row.parts, *added), code)
+        return self.step(table, record(*table.row.parts, *added), code)
 
     def resource(self, table: Table) -> tuple[Code, Scope]:
         row, value = constant("row", table.row), self.rng.choice(table.columns(lambda of: not of.optional) or [None])

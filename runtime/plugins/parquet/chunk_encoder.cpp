@@ -159,10 +159,10 @@ template <typename Key>
 void ChunkEncoder::widenBounds(std::string_view values, const Key& keyOf) {
   if (values.empty()) return;
   // Keys are loaded by the word.
-  const std::string leastSoFar = least_ + std::string(kPadding, '\0');
-  const std::string greatestSoFar = greatest_ + std::string(kPadding, '\0');
-  std::string_view least = least_.empty() ? firstOf(values) : std::string_view(leastSoFar.data(), least_.size());
-  std::string_view greatest = least_.empty() ? least : std::string_view(greatestSoFar.data(), greatest_.size());
+  const PaddedText leastSoFar(least_);
+  const PaddedText greatestSoFar(greatest_);
+  std::string_view least = least_.empty() ? firstOf(values) : leastSoFar.str().view();
+  std::string_view greatest = least_.empty() ? least : greatestSoFar.str().view();
   auto leastKey = keyOf(least);
   auto greatestKey = keyOf(greatest);
   forEachValue(values, [&](std::string_view value) {
