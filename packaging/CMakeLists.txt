@@ -3,6 +3,9 @@ option(MILLRACE_INSTALL_DEPENDENCIES "Install the toolchain's libraries and link
 find_program(PYTHON python3 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 set(libraries millrace_runtime millrace_parquet millrace_mongodb)
+# Otherwise CMake keeps room in their search path with an empty entry, which the loader takes for the current folder.
+set_target_properties(mrc ${libraries} PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 install(TARGETS mrc DESTINATION bin)
 install(TARGETS ${libraries} DESTINATION lib/millrace)
 install(DIRECTORY ${MILLRACE_BUNDLE_DIR} DESTINATION lib/millrace PATTERN ld.lld EXCLUDE)
