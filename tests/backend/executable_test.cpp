@@ -8,6 +8,7 @@
 #include <string>
 
 #include "compiler/backend/backend.h"
+#include "runtime/memory/sanitizer.h"
 #include "tests/backend/ir.h"
 
 namespace millrace::backend {
@@ -57,6 +58,7 @@ class Executable : public testing::Test {
 TEST_F(Executable, RunsWithoutAnEnvironment) { EXPECT_EQ(shell("env -i ./job <&-; echo $?; ls"), "hello\n0\njob\n"); }
 
 TEST_F(Executable, LooksForNoLibraryWhereItWasBuilt) {
+  if (rt::kIsSanitized) GTEST_SKIP() << "a sanitized job uses the toolchain's libraries";
   EXPECT_EQ(shell("cached LD_DEBUG=libs ./job 2>&1 | grep -e '^hello' -e PATH -e toolchain"), "hello\n");
 }
 
