@@ -103,7 +103,11 @@ class Aligned final : public Destination {
     printer_ = std::make_unique<TablePrinter>(std::move(headings), maxRows_);
   }
 
-  bool add(const Piece& rows) override { return printer_->add(rows.bytes); }
+  bool add(const Piece& rows) override {
+    const bool wantsMore = printer_->add(rows.bytes);
+    console_.write(printer_->takeFullPages());
+    return wantsMore;
+  }
   void finish() override { console_.write(printer_->render()); }
 
  private:

@@ -39,8 +39,13 @@ bool TablePrinter::add(std::string_view csvRows) {
   MemoryInput input(csvRows);
   RecordReader reader(input, "the table to show");
   while (const FieldsView* fields = hasMore_ ? nullptr : reader.nextRow(kDialect)) {
-    hasMore_ = std::ssize(rows_) >= maxRows_;
+    hasMore_ = rowCount_ >= maxRows_;
     if (hasMore_) break;
+    ++rowCount_;
+    if (rows_.size() == kPageRows) {
+      fullPages_ += render() + "\n";
+      rows_.clear();
+    }
     assert(reader.width() == columns_.size());
     Row& row = rows_.emplace_back();
     // The `""` that keeps a row from being blank is an empty string only where the column can hold one.
@@ -100,7 +105,7 @@ std::string TablePrinter::render() const {
 
   std::string out = renderRow(names, widths) + renderRow(types, widths) + renderRow(rules, widths);
   for (const Row& row : rows_) out += renderRow(row, widths);
-  if (hasMore_) return out + "… more rows follow the first " + std::to_string(rows_.size()) + "\n";
+  if (hasMore_) return out + "… more rows follow the first " + std::to_string(rowCount_) + "\n";
   return rows_.empty() ? out + "(no rows)\n" : out;
 }
 

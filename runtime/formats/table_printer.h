@@ -3,13 +3,16 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace millrace::rt {
 
-/// Lays out a table's first rows for a terminal.
+/// Lays out a table's first rows for a terminal. Each page of rows has headings of its own, so few are ever held.
 class TablePrinter {
  public:
+  static constexpr std::size_t kPageRows = 1000;
+
   struct Column {
     std::string name;
     std::string type;
@@ -22,7 +25,9 @@ class TablePrinter {
   /// type ends in `?`. Blank rows count, so a row of nulls needs no `""`. Returns false once it has seen more than
   /// `maxRows`.
   bool add(std::string_view csvRows);
-  /// Names, types and rows, aligned, and then a line that says if there are more.
+  /// The pages that rows have come after, each with a blank line.
+  [[nodiscard]] std::string takeFullPages() { return std::exchange(fullPages_, {}); }
+  /// The last page: names, types and rows, aligned, and then a line that says if there are more.
   [[nodiscard]] std::string render() const;
 
  private:
@@ -38,6 +43,8 @@ class TablePrinter {
 
   std::vector<Column> columns_;
   std::int64_t maxRows_;
+  std::int64_t rowCount_ = 0;
+  std::string fullPages_;
   std::vector<Row> rows_;
   bool hasMore_ = false;
 };

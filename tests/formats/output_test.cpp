@@ -62,6 +62,17 @@ TEST(TablePrinter, SaysWhenRowsAreLeftOut) {
   EXPECT_EQ(printer.render(), "n\nint?\n----\n1\nnull\n… more rows follow the first 2\n");
 }
 
+TEST(TablePrinter, HoldsOnlyOnePage) {
+  TablePrinter printer({{.name = "n", .type = "int"}}, TablePrinter::kPageRows + 1);
+  std::string page;
+  for (std::size_t row = 0; row < TablePrinter::kPageRows; ++row) page += "1\n";
+  EXPECT_TRUE(printer.add(page));
+  EXPECT_EQ(printer.takeFullPages(), "");
+  EXPECT_FALSE(printer.add("12345\n6\n"));
+  EXPECT_EQ(printer.takeFullPages(), "n\nint\n---\n" + page + "\n");
+  EXPECT_EQ(printer.render(), "n\nint\n-----\n12345\n… more rows follow the first 1001\n");
+}
+
 TEST(TablePrinter, CutsLongCells) {
   TablePrinter printer({{.name = "s", .type = "string"}}, 2);
   printer.add(std::string(60, 'a') + "\n" + std::string(58, 'b') + "表表\n");
