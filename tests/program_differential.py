@@ -70,7 +70,8 @@ def outcome_of(command: list[str], folder: Path) -> Outcome:
     written = {f"out/{path.name}": path.read_bytes() for path in (folder / "out").iterdir()}
     streams = {STATUS: str(done.returncode).encode(), STDERR: done.stderr, STDOUT: done.stdout}
     # Where a row has no place but its values, a sorted join shows them as they were when it took the row.
-    streams[STDERR] = re.sub(rb"(?m)^  at the row .*$", b"  at a row", done.stderr)
+    if "|> join(" in (folder / "job.mr").read_text(encoding="utf-8"):
+        streams[STDERR] = re.sub(rb"(?m)^  at the row .*$", b"  at a row", done.stderr)
     return {name: data.decode(errors="backslashreplace") for name, data in (streams | written).items()}
 
 
